@@ -1,0 +1,66 @@
+"""What commands share: exit statuses, standard output for the report, standard error for the rest."""
+
+import argparse
+import sys
+import time
+from collections.abc import Sequence
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    PASS = 0
+    FAIL = 1
+    USAGE = 2
+    UNKNOWN = 3
+    BUG = 70
+    INTERRUPT = 130
+
+
+def exit_for(verdict: str) -> Exit:
+    return Exit[verdict.upper()]
+
+
+def add_format(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument("--format", choices=formats, default=formats[0], help="default: %(default)s")
+
+
+def emit(report: str) -> None:
+    """Write the report, as UTF-8 in any locale. A reader that stops early does not change the exit status."""
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(report.encode("utf-8", "backslashreplace"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        import os
+
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def say(message: str) -> None:
+    """One line for the user, beside the report."""
+    from tieout.reports.terminal import plain
+
+    print(f"tieout: {plain(message)}", file=sys.stderr, flush=True)
+
+
+class Progress:
+    """A status line on a terminal, shown once the run has proved long. Use it in `with`."""
+
+    def __init__(self, delay: float = 1.0) -> None:
+        self._next = time.monotonic() + delay
+        self._shown = False
+
+    def __call__(self, status: str) -> None:
+        if time.monotonic() >= self._next and sys.stderr.isatty():
+            from tieout.reports.terminal import plain
+
+            print(f"\r\x1b[K{plain(status)[:78]}", end="", file=sys.stderr, flush=True)
+            self._next = time.monotonic() + 0.1
+            self._shown = True
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

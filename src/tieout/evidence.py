@@ -1,0 +1,69 @@
+"""What every verifier answers with."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+Verdict = Literal["pass", "fail", "unknown"]
+Severity = Literal["error", "warning", "note"]
+
+
+class Span(Struct, frozen=True, order=True):
+    """Lines of a file: 1-based, both ends included."""
+
+    path: str
+    line: int
+    end_line: int
+
+
+class Waiver(Struct, frozen=True):
+    """A stated reason to accept a finding."""
+
+    id: str
+    reason: str
+    source: str
+    """The waivers file, or the commit whose trailer holds it."""
+    self_added: bool
+    """The change under review added it."""
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """One thing for the reviewer to look at."""
+
+    id: str
+    """Survives line shifts and rebases; waivers name it."""
+    rule: str
+    severity: Severity
+    message: str
+    before: Span | None = None
+    after: Span | None = None
+    why: str = ""
+    """The evidence behind the message."""
+    advice: str = ""
+    """What to do next."""
+    before_source: str = ""
+    after_source: str = ""
+    related: tuple[Span, ...] = ()
+    """Further places in the old code that this finding stands for."""
+    waiver: Waiver | None = None
+    """Set when the finding is waived, which also makes it a note."""
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.severity != "note"
+
+
+class Unread(Struct, frozen=True, order=True):
+    """Something that should have been examined and could not be."""
+
+    path: str
+    reason: str
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Join verdicts: any failure fails, and what could not be measured never passes."""
+    seen = set(verdicts)
+    if "fail" in seen:
+        return "fail"
+    return "pass" if seen == {"pass"} else "unknown"

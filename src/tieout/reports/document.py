@@ -1,0 +1,18 @@
+"""The JSON envelope that every command shares."""
+
+import json
+from typing import Any
+
+SCHEMA = 1
+
+
+def dumps(body: dict[str, Any]) -> str:
+    """One object with the schema number first. ASCII only, so that any file name survives any locale."""
+    import msgspec
+
+    def fields(value: object) -> dict[str, Any]:
+        if isinstance(value, msgspec.Struct):
+            return {field.encode_name: getattr(value, field.name) for field in msgspec.structs.fields(value)}
+        raise TypeError(f"{type(value).__name__} has no JSON form")
+
+    return json.dumps({"schema": SCHEMA, **body}, indent=2, default=fields, allow_nan=False) + "\n"

@@ -1,0 +1,92 @@
+"""A commit as a Tree, read from git's objects."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+
+from tieout.trees.git import Repository, run_git
+from tieout.trees.tree import FILE, Entry, Tree
+
+_ENTRIES = {
+    b"000000": None,
+    b"100755": Entry("file", True),
+    b"120000": Entry("symlink"),
+    b"160000": Entry("submodule"),
+}
+RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=dirty")
+
+
+def raw_changes(output: bytes) -> Iterator[tuple[str, Entry | None, Entry | None, bytes, bytes]]:
+    """Path, both entries and both object ids of each record of a `RAW_DIFF`."""
+    fields = output.split(b"\0")
+    for record, path in zip(fields[0::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_id, new_id, _ = record[1:].split()
+        yield os.fsdecode(path), _ENTRIES.get(old_mode, FILE), _ENTRIES.get(new_mode, FILE), old_id, new_id
+
+
+class Revision(Tree):
+    """A commit, or any tree object, by its full id."""
+
+    def __init__(self, repository: Repository, commit: str, label: str = "") -> None:
+        self.repository = repository
+        self.commit = commit
+        self.label = label or commit[:8]
+        self._entries: dict[str, Entry] | None = None
+        self._ids: dict[str, bytes] = {}
+
+    def entries(self) -> Mapping[str, Entry]:
+        if self._entries is None:
+            entries = {}
+            for record in self.repository.git("ls-tree", "-r", "-z", "--full-tree", self.commit).split(b"\0")[
+                :-1
+            ]:
+                meta, _, name = record.partition(b"\t")
+                mode, _, object_id = meta.split()
+                path = os.fsdecode(name)
+                entries[path] = _ENTRIES.get(mode) or FILE
+                self._ids[path] = object_id
+            self._entries = entries
+        return self._entries
+
+    def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
+        wanted = list(paths)
+        if any("\n" in path or "\r" in path for path in wanted if path not in self._ids):
+            self.entries()  # Such a name cannot be sent to cat-file, so it goes by id.
+        if self._entries is not None:
+            wanted = [path for path in wanted if path in self._ids]
+        found: dict[str, bytes] = {}
+        while wanted:
+            # In a partial clone, git dies at the first absent blob: skip it and go on.
+            wanted = wanted[self._read_until_failure(wanted, found) + 1 :]
+        return found
+
+    def _read_until_failure(self, paths: list[str], found: dict[str, bytes]) -> int:
+        names = (self._ids.get(path) or os.fsencode(f"{self.commit}:{path}") for path in paths)
+        output = run_git(self.repository.root, ["cat-file", "--batch"], b"\n".join(names) + b"\n").stdout
+        position = 0
+        for index, path in enumerate(paths):
+            end = output.find(b"\n", position)
+            if end < 0:
+                return index
+            header = output[position:end].split(b" ")
+            position = end + 1
+            if header[-1].isdigit():
+                size = int(header[-1])
+                if position + size >= len(output):
+                    return index
+                if header[1] == b"blob":
+                    found[path] = output[position : position + size]
+                position += size + 1
+        return len(paths)
+
+    def changes_from(self, base: Tree) -> dict[str, tuple[Entry | None, Entry | None]]:
+        if not isinstance(base, Revision) or base.repository.root != self.repository.root:
+            return super().changes_from(base)
+        changes = {}
+        output = self.repository.git("diff-tree", "-r", *RAW_DIFF, base.commit, self.commit, "--")
+        for path, old, new, old_id, new_id in raw_changes(output):
+            changes[path] = (old, new)
+            if old:
+                base._ids[path] = old_id
+            if new:
+                self._ids[path] = new_id
+        return dict(sorted(changes.items()))
