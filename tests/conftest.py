@@ -1,6 +1,7 @@
 """Fixtures that all tests share. No test sees the machine's home, agent settings or git config."""
 
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from json import loads
@@ -86,3 +87,31 @@ def cli(capfd):
         return Outcome(status, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
+        launched = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-quic"], env=environment
+        )
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page in real Chromium. A script error or a request for anything but a local file fails the test."""
+    faults = []
+    opened = browser.new_page(viewport={"width": 1280, "height": 800})
+    opened.on("pageerror", lambda error: faults.append(error.message))
+    opened.on("request", lambda sent: sent.url.startswith(("file:", "data:")) or faults.append(sent.url))
+    yield opened
+    opened.close()
+    assert faults == []
