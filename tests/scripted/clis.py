@@ -1,0 +1,97 @@
+"""The real Claude Code and Codex, with an empty environment, scratch homes and no network.
+
+Install them with `npm install --prefix DIR @anthropic-ai/claude-code @openai/codex`.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tests.scripted.server import ScriptedModel
+
+KINDS = ("claude-code", "codex")
+_PROGRAMS = {"claude-code": "claude", "codex": "codex"}
+_QUIET = (
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    "DISABLE_TELEMETRY",
+    "DISABLE_ERROR_REPORTING",
+    "DISABLE_AUTOUPDATER",
+)
+_CODEX_CONFIG = """\
+model = "{model}"
+model_provider = "scripted"
+check_for_update_on_startup = false
+web_search = "disabled"
+analytics.enabled = false
+feedback.enabled = false
+features.plugins = false
+features.apps = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}/v1"
+env_key = "OPENAI_API_KEY"
+wire_api = "responses"
+"""
+
+
+class RealCli:
+    """One CLI from the npm prefix `clis`. All that it stores goes under `scratch`."""
+
+    def __init__(self, kind: str, clis: Path, scratch: Path, model_name: str = "scripted"):
+        self.kind = kind
+        self.model_name = model_name
+        """Codex goes into code mode for most of its own model names, and offers `exec_command` for others."""
+        self.bin = Path(clis).resolve() / "node_modules" / ".bin"
+        self.program = self.bin / _PROGRAMS[kind]
+        if not self.program.exists():
+            raise SystemExit(f"{self.program} is missing. {__doc__.splitlines()[-1]}")
+        self.home = Path(scratch).resolve()
+        self.claude_home, self.codex_home = self.home / ".claude", self.home / ".codex"
+        self.codex_config = ""
+        """TOML tables to add to Codex's config, such as the trust of hooks."""
+        for folder in (self.claude_home, self.codex_home, self.home / "tmp"):
+            folder.mkdir(parents=True, exist_ok=True)
+        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+
+    def environment(self, model: ScriptedModel) -> dict[str, str]:
+        """The whole environment for this CLI, or for a tieout command that will start it by name."""
+        config = _CODEX_CONFIG.format(model=self.model_name, url=model.url)
+        (self.codex_home / "config.toml").write_text(f"{config}\n{self.codex_config}")
+        node = Path(shutil.which("node") or "/usr/bin/node").parent
+        folders = (self.bin, Path(sys.executable).parent, "/usr/bin", "/bin", node)
+        return dict.fromkeys(_QUIET, "1") | {
+            "PATH": os.pathsep.join(map(str, folders)),
+            "LANG": "C.UTF-8",
+            "HOME": str(self.home),
+            "CLAUDE_CONFIG_DIR": str(self.claude_home),
+            "CLAUDE_CODE_TMPDIR": str(self.home / "tmp"),
+            "CODEX_HOME": str(self.codex_home),
+            "ANTHROPIC_BASE_URL": model.url,
+            "ANTHROPIC_API_KEY": "scripted-key",
+            "ANTHROPIC_MODEL": self.model_name,
+            "OPENAI_BASE_URL": f"{model.url}/v1",
+            "OPENAI_API_KEY": "scripted-key",
+        }
+
+    def run(
+        self, model: ScriptedModel, prompt: str, *, cwd: Path, args: Sequence[str] = (), timeout: float = 180
+    ) -> subprocess.CompletedProcess:
+        """One headless session. Standard output holds its JSON events, one a line."""
+        if self.kind == "claude-code":
+            words = ["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"]
+            words += ["--allowedTools", "Bash,Read,Edit,Write", *args]
+        else:
+            words = ["exec", "--json", "--skip-git-repo-check", "-s", "workspace-write", *args, "-"]
+        environment = self.environment(model)
+        return model.run_offline(
+            [self.program, *words], cwd=cwd, env=environment, stdin=prompt, timeout=timeout
+        )
+
+    def logs(self) -> list[Path]:
+        """The session logs written so far, oldest first."""
+        root = self.claude_home / "projects" if self.kind == "claude-code" else self.codex_home / "sessions"
+        return sorted(root.rglob("*.jsonl"), key=lambda log: log.stat().st_mtime)
