@@ -1,0 +1,1 @@
+"""The four-stage oracle: compiles, behavior, shape, collateral."""
