@@ -1,0 +1,53 @@
+"""The value of a literal in JavaScript, TypeScript, Go, Rust or Java."""
+
+import re
+
+from tree_sitter import Node
+
+from tieout.syntax.outline.model import Value
+from tieout.syntax.outline.nodes import parts, text
+
+_WORDS = {"true": True, "false": False, "null": None, "nil": None, "null_literal": None}
+_INTEGERS = ("int_literal", "integer_literal")
+_FLOATS = ("float_literal", "decimal_floating_point_literal")
+_STRINGS = ("string", "string_literal", "char_literal", "character_literal", "rune_literal")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "b": "\b", "f": "\f", "v": "\v", "\n": ""}
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|(.))", re.S)
+
+
+def literal(node: Node) -> Value | None:
+    kind = node.type
+    if kind in _WORDS:
+        return Value.of(_WORDS[kind])
+    if kind == "boolean_literal":
+        return Value.of(text(node) == "true")
+    if not node.is_named:
+        return None  # TypeScript's type names `string` and `number`.
+    if kind == "number" or kind.endswith(_INTEGERS) or kind in _FLOATS:
+        return _number(text(node).replace("_", "").lower(), is_float=kind in _FLOATS)
+    if kind == "raw_string_literal":
+        return Value.of(text(node).lstrip("br").strip("#")[1:-1])
+    if kind.endswith(_STRINGS) and all(part.type != "template_substitution" for part in parts(node)):
+        return Value.of(_ESCAPE.sub(_unescape, text(node).removeprefix("b")[1:-1]))
+    if kind == "unary_expression" and node.children[0].type == "-" and node.children[-1].child_count == 0:
+        inner = literal(node.children[-1])
+        if inner and isinstance(inner.value, int | float):
+            return Value.of(-inner.value)
+    return None
+
+
+def _number(digits: str, *, is_float: bool) -> Value | None:
+    digits = re.sub(r"(?:[iu](?:\d+|size)|[ln])$", "", digits)
+    try:
+        if digits.startswith(("0x", "0o", "0b")):
+            return Value.of(int(digits, 0))
+        if is_float or not digits.isdigit():
+            return Value.of(float(re.sub(r"(?:f32|f64|[fd])$", "", digits)))
+        return Value.of(int(digits))
+    except ValueError:
+        return None
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1] or match[2] or match[3]
+    return chr(int(code, 16)) if code else _ESCAPES.get(match[4], match[4])
