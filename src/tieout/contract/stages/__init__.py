@@ -1,0 +1,1 @@
+"""One module for each stage, with `check(case, candidate) -> list[Check]`."""
