@@ -1,0 +1,15 @@
+"""Result sheets for road races."""
+
+
+def result_line(place, name, seconds):
+    minutes, rest = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    clock = f"{minutes:02}:{rest:02}"
+    if hours:
+        clock = f"{hours}:{clock}"
+    return f"{place}. {name} {clock}"
+
+
+def result_sheet(finishers):
+    ranked = sorted(finishers.items(), key=lambda item: (item[1], item[0]))
+    return [result_line(place, *item) for place, item in enumerate(ranked, 1)]

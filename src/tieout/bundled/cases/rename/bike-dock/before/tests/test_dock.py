@@ -1,0 +1,7 @@
+from dock import Dock
+
+
+def test_parking_takes_a_space():
+    dock = Dock(3)
+    dock.park("red")
+    assert dock.n() == 2
