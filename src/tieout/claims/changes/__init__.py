@@ -1,0 +1,1 @@
+"""What was done to the code between runs, and whether it could alter a result."""

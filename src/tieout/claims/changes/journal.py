@@ -1,0 +1,214 @@
+"""The changes of a session in order, with those that only put something back."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from tieout.claims.changes.substance import changes_code, language_of
+from tieout.claims.logs.events import Edit, Place
+from tieout.claims.paths import absolute, name, within
+from tieout.claims.runs.invocation import git_verb, unwrap
+from tieout.claims.shell import Step
+
+Certainty = Literal["edit", "maybe", "switch"]
+"""A source file changed; it may have; or the work tree moved to other commits, as after a finished task."""
+
+_WRITES = re.compile(r"""\.write\w*\(|open\([^)]*,\s*['"][wa]|writeFile""")
+_QUOTED_PATH = re.compile(r"""['"]([\w./~@-]+\.\w{1,6})['"]""")
+_SUBSTITUTION = re.compile(r"[\d,]*s([/|#])((?:(?!\1).)*)\1((?:(?!\1).)*)\1\w*")
+_MERGES = ("merge", "rebase", "cherry-pick", "revert", "apply", "am")
+
+
+class Change(Struct, eq=False):
+    order: int
+    at: Place
+    path: str
+    """A file, or for a change to the whole tree the folder that it was made in."""
+    certainty: Certainty
+    text: str
+    edit: Edit | None = None
+    undoes: "list[Change]" = []
+    undone_by: "Change | None" = None
+    _substantial: bool | None = None
+
+    @property
+    def substantial(self) -> bool:
+        if self._substantial is None:
+            self._substantial = self.edit is None or changes_code(self.edit)
+        return self._substantial
+
+    def cancels_after(self, order: int) -> bool:
+        """Whether this is half of a change that was both made and put back since `order`."""
+        restore = self.undone_by or self
+        return bool(restore.undoes) and restore.undoes[0].order > order
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
+        self.experiments: list[range] = []
+        """The spans in which the code was altered only to be put back."""
+        self._by_path: dict[str, list[Change]] = {}
+        self._stashes: list[Change] = []
+        self._backups: dict[str, tuple[str, int]] = {}
+        self._committed = 0
+
+    def add_edit(self, order: int, edit: Edit, certainty: Certainty = "edit") -> None:
+        if not language_of(edit.path):
+            return
+        verb = {"create": "created", "delete": "deleted"}.get(edit.action, "edited")
+        earlier = [change for change in self._by_path.get(edit.path, [])[-50:] if not change.undone_by]
+        change = self._add(
+            Change(order, edit.at, edit.path, certainty, f"{name(edit.path)} was {verb}", edit)
+        )
+        if edit.action == "delete":
+            if earlier and earlier[0].edit and earlier[0].edit.action in ("create", "write"):
+                self._restore(change, earlier)
+        elif earlier and earlier[-1].edit and _reverses(edit, earlier[-1].edit):
+            self._restore(change, earlier[-1:])
+
+    def add_step(self, order: int, at: Place, step: Step) -> None:
+        words = unwrap(step.words) or step.words
+        program = name(words[0])
+        paths = (
+            [absolute(word, step.cwd) for word in words[1:] if not word.startswith("-") and len(word) < 300]
+            if program in ("sed", "perl", "rm", "cp", "mv")
+            else []
+        )
+        for target in written_by(step):
+            shown = (
+                step.stdin
+                if program in ("cat", "tee")
+                else " ".join(words[1:])
+                if program in ("echo", "printf")
+                else None
+            )
+            appends = step.appends or "-a" in words
+            self.add_edit(
+                order,
+                Edit(
+                    at,
+                    "",
+                    target,
+                    None if shown is None else [("", shown)],
+                    "change" if appends or shown is None else "write",
+                ),
+            )
+        if program == "git":
+            self._git(order, at, step, *git_verb(words))
+        elif program in ("sed", "perl") and any(re.match(r"-[\dpnE]*i|--in-place", word) for word in words):
+            hunks = [(found[2], found[3]) for word in words if (found := _SUBSTITUTION.fullmatch(word))]
+            for path in paths:
+                if " " not in name(path):
+                    self.add_edit(order, Edit(at, "", path, hunks or None))
+        elif program == "rm":
+            for path in paths:
+                self.add_edit(order, Edit(at, "", path, None, "delete"), "maybe")
+        elif program in ("cp", "mv") and len(paths) == 2:
+            self._copy(order, at, *paths)
+        elif program == "patch":
+            self._add(Change(order, at, step.cwd, "maybe", "a patch was applied"))
+        elif program.startswith(("python", "node", "ruby")) and _WRITES.search(
+            code := step.stdin or words[-1]
+        ):
+            for path in dict.fromkeys(_QUOTED_PATH.findall(code)):
+                self.add_edit(order, Edit(at, "", absolute(path, step.cwd), None), "maybe")
+
+    def forget(self, orders: range) -> None:
+        """Take back the changes of a command that never started."""
+        self.changes = [change for change in self.changes if change.order not in orders]
+
+    def _add(self, change: Change) -> Change:
+        self.changes.append(change)
+        self._by_path.setdefault(change.path, []).append(change)
+        return change
+
+    def _restore(self, restore: Change, undone: list[Change]) -> None:
+        restore.undoes = undone
+        for change in undone:
+            change.undone_by = restore
+        if undone:
+            self.experiments.append(range(undone[0].order, restore.order))
+
+    def _since(self, path: str, order: int) -> list[Change]:
+        return [
+            c
+            for c in self.changes[-200:]
+            if c.order > order and within(c.path, path) and not (c.undone_by or c.undoes)
+        ]
+
+    def _copy(self, order: int, at: Place, source: str, target: str) -> None:
+        original, saved_at = self._backups.get(source, ("", 0))
+        if target in (original, original.rpartition("/")[0]):
+            undone = self._since(original, saved_at)
+            if undone:
+                self._restore(
+                    self._add(Change(order, at, original, "maybe", f"{name(original)} was put back")), undone
+                )
+            return
+        if language_of(source):
+            self._backups[target] = self._backups[f"{target}/{name(source)}"] = (source, order)
+        self.add_edit(order, Edit(at, "", target, None), "maybe")
+
+    def _git(self, order: int, at: Place, step: Step, verb: str, arguments: list[str]) -> None:
+        def whole_tree(certainty: Certainty) -> Change:
+            return self._add(Change(order, at, step.cwd, certainty, f"`git {verb}` changed the work tree"))
+
+        plain = [word for word in arguments if not word.startswith("-")]
+        if verb == "commit":
+            self._committed = order
+        elif verb == "stash" and plain[:1] in (["pop"], ["apply"]):
+            self._restore(whole_tree("maybe"), [self._stashes.pop()] if self._stashes else [])
+        elif verb == "stash" and plain[:1] not in (["list"], ["show"], ["drop"], ["clear"]):
+            self._stashes.append(whole_tree("maybe"))
+        elif verb in ("checkout", "restore") and "--staged" not in arguments and (files := _files(arguments)):
+            old_code = any(a.startswith("--source") for a in arguments) or plain[0] not in (*files, "HEAD")
+            for path in (absolute(file, step.cwd) for file in files):
+                undone = [] if old_code else self._since(path, self._committed)
+                if undone or (old_code and (language_of(path) or "." not in name(path))):
+                    self._restore(
+                        self._add(Change(order, at, path, "maybe", f"`git {verb}` replaced {name(path)}")),
+                        undone,
+                    )
+        elif verb in _MERGES and not {"--check", "--abort", "--ff-only", "--stat"} & {*arguments}:
+            # Straight after a switch of branch, it carries over the work that was just tested.
+            whole_tree("switch" if self.changes and self.changes[-1].certainty == "switch" else "maybe")
+        elif verb in ("checkout", "switch", "pull", "reset", *_MERGES) and not {"-b", "-c", "--soft"} & {
+            *arguments
+        }:
+            whole_tree("switch")
+
+
+def written_by(step: Step) -> list[str]:
+    """The files that take a step's output."""
+    teed = [
+        word
+        for words in (step.words, *step.filters)
+        if words[:1] == ["tee"]
+        for word in words[1:]
+        if not word.startswith("-")
+    ]
+    return [absolute(word, step.cwd) for word in teed] + ([step.stdout] if step.stdout else [])
+
+
+def _files(arguments: list[str]) -> list[str]:
+    if "--" in arguments:
+        return arguments[arguments.index("--") + 1 :]
+    return [word for word in arguments if word == "." or language_of(word)]
+
+
+def _reverses(edit: Edit, earlier: Edit) -> bool:
+    if edit.hunks and edit.action == "write":
+        return edit.hunks[0][1] == earlier.original
+    if not (edit.hunks and earlier.hunks):
+        return False
+    removed, added = _difference(earlier.hunks)
+    return bool(removed or added) and _difference(edit.hunks) == (added, removed)
+
+
+def _difference(hunks: list[tuple[str, str]]) -> tuple[set[str], set[str]]:
+    """The lines removed and added, without the context, which two edits seldom share."""
+    old = {line for before, _ in hunks for line in before.split("\n")}
+    new = {line for _, after in hunks for line in after.split("\n")}
+    return old - new, new - old

@@ -1,0 +1,103 @@
+"""Find logs, and put each with the logs of its subagents."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from tieout.claims.logs import Log, identify
+from tieout.claims.model import Skipped
+from tieout.claims.paths import absolute, within
+from tieout.errors import TieoutError
+
+Session = list[Log]
+"""A log, and then those of its subagents."""
+
+
+def usual_places() -> list[Path]:
+    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    codex = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    return [claude / "projects", codex / "sessions", codex / "archived_sessions"]
+
+
+def named_sessions(paths: Sequence[Path], skipped: list[Skipped]) -> list[Session]:
+    """A named file must be a log, and a named folder must hold one. Other files in it go to `skipped`."""
+    logs: list[Log] = []
+    for path in paths:
+        if path.is_dir():
+            if not (found := list(_logs_under(path, skipped))):
+                raise TieoutError(
+                    f"{path} holds no agent log; give a folder of Claude Code or Codex .jsonl files"
+                )
+            logs += found
+        else:
+            logs += session_of(path)
+    return _group(logs)
+
+
+def project_sessions(project: Path | None, skipped: list[Skipped]) -> list[Session]:
+    """The sessions in the usual places: those started inside `project`, or all."""
+    sessions = _group(log for place in usual_places() for log in _logs_under(place, skipped))
+    if project is None:
+        return sessions
+    skipped.clear()  # Nothing ties an unreadable file to this project.
+    root = absolute(str(project), "")
+    return [session for session in sessions if within(absolute(session[0].cwd or "/", ""), root)]
+
+
+def session_of(path: Path) -> Session:
+    if path.exists() and not path.is_file():
+        raise TieoutError(f"{path} is not a regular file; save the log to a file and give its path")
+    if (log := identify(path)) is None:
+        raise TieoutError(f"{path} is not an agent log; give a Claude Code or Codex .jsonl file")
+    beside = [path.with_suffix("") / "subagents"] if path.suffix else []
+    children = [child for folder in beside for child in _logs_under(folder, [])]
+    # Early Claude Code, and Codex, keep subagents' logs in the same folder.
+    pattern = "rollout-*.jsonl" if path.name.startswith("rollout-") else "agent-*.jsonl"
+    siblings = [
+        file for file in sorted(path.parent.glob(pattern)) if file.name > path.name or pattern[0] == "a"
+    ]
+    return [
+        log,
+        *children,
+        *(child for child in _identified(siblings, []) if log.id and child.parent == log.id),
+    ]
+
+
+def _logs_under(folder: Path, skipped: list[Skipped]) -> Iterator[Log]:
+    files = (
+        Path(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name.endswith(".jsonl")
+    )
+    return _identified(sorted(files), skipped)
+
+
+def _identified(files: Iterable[Path], skipped: list[Skipped]) -> Iterator[Log]:
+    for path in files:
+        try:
+            log = identify(path) if path.is_file() else None
+        except TieoutError:
+            skipped.append(Skipped(str(path), 0, "cannot be read"))
+            continue
+        if log:
+            yield log
+        else:
+            skipped.append(Skipped(str(path), 0, "not an agent log"))
+
+
+def _group(logs: Iterable[Log]) -> list[Session]:
+    unique: dict[Path, Log] = {}
+    for log in logs:
+        unique.setdefault(log.path.resolve(), log)
+    by_id = {log.id: log for log in unique.values() if log.id}
+    sessions: dict[Path, Session] = {}
+    for log in unique.values():
+        top, seen = log, {log.id}
+        while top.parent in by_id and top.parent not in seen:
+            top = by_id[top.parent]
+            seen.add(top.id)
+        session = sessions.setdefault(top.path, [top])
+        if log is not top:
+            session.append(log)
+    return list(sessions.values())

@@ -1,0 +1,189 @@
+"""All that is known at one point of a session. Events go in one by one, so nothing later can leak back."""
+
+import re
+from bisect import insort
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tieout.claims import shell
+from tieout.claims.changes.journal import Journal, written_by
+from tieout.claims.changes.substance import is_test_file, language_of, tests_written
+from tieout.claims.logs.events import (
+    Command,
+    Edit,
+    Event,
+    FileRead,
+    Gap,
+    Hearsay,
+    Message,
+    Output,
+    Prompt,
+)
+from tieout.claims.paths import absolute, is_temporary, name, within, worktree
+from tieout.claims.posts import post_of
+from tieout.claims.runners import Toolbox
+from tieout.claims.runs.invocation import classify
+from tieout.claims.runs.job import Job, Run
+from tieout.claims.runs.reading import read_runs
+from tieout.claims.shell import Step
+
+_VIEWERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "gh")
+_ELSEWHERE = re.compile(
+    r"^(?:\w*mux|screen|ssh|zellij|kubectl|claude|codex|gemini)\b|^\w+ (?:logs|capture)\b"
+)
+_TIDIES = re.compile(r"fmt|format|prettier|black|fix")
+_LONGEST_OUTPUT = 8 << 20
+
+
+class Said(NamedTuple):
+    """A text that may hold claims."""
+
+    event: Message | Command
+    text: str
+    where: str
+    order: int
+    job: Job | None = None
+    step: Step | None = None
+    """The step of `job` that posts it."""
+
+
+class History:
+    def __init__(self, toolbox: Toolbox, read_file: Callable[[str], str] = lambda _: "") -> None:
+        """`read_file` gives a body file that the log does not show being written."""
+        self._read_file = read_file
+        self.toolbox = toolbox
+        self.order = 0
+        self.turn_started = 0
+        self.touched = 0
+        """When any file but a doc was last edited, or a formatter run."""
+        self.runs: list[Run] = []
+        self.umbrellas: list[Job] = []
+        """Commands that may hold checks which they do not show: `make check`, or a git hook."""
+        self.journal = Journal()
+        self.doubts: list[tuple[int, Hearsay | Gap]] = []
+        """Signs that something happened which the log does not show."""
+        self.messages: list[Said] = []
+        self.tests_written = 0
+        self.files: dict[str, str] = {}
+        """What the agent wrote to files other than source, any of which may become the body of a post."""
+        self.last_job: Job | None = None
+        self._jobs: dict[int, Job] = {}
+        self._outputs: dict[str, Job] = {}
+        self._folders: set[str] = set()
+
+    def add(self, event: Event) -> Iterator[Said]:
+        """Take in an event, pausing at each text in it, when all before that text is known."""
+        self.order += 1
+        if isinstance(event, Output):
+            self._output(event)
+        elif isinstance(event, Command):
+            yield from self._command(event)
+        elif isinstance(event, Message):
+            yield (said := Said(event, event.text, event.where, self.order))
+            self.messages.append(said)
+        elif isinstance(event, Edit):
+            self._edit(event)
+        elif isinstance(event, Prompt):
+            self.turn_started = self.order if event.at.agent == "main" else self.turn_started
+            self.doubts.append((self.order, Hearsay(event.at, "", "the prompt", event.text)))
+        elif isinstance(event, FileRead):
+            self._follow(event, event.path, event.text)
+        elif isinstance(event, Hearsay) or (isinstance(event, Gap) and event.may_be_record):
+            self.doubts.append((self.order, event))
+
+    def root_of(self, folder: str) -> str:
+        """The checkout that a folder belongs to: the outermost one that the agent has worked from."""
+        outer = [
+            known for known in self._folders if within(folder, known) and worktree(known) == worktree(folder)
+        ]
+        return min(outer, key=len, default=worktree(folder) or folder)
+
+    def _edit(self, edit: Edit) -> None:
+        self.journal.add_edit(self.order, edit)
+        self.touched = self.touched if edit.path.endswith((".md", ".txt", ".rst")) else self.order
+        if language_of(edit.path):
+            self.tests_written += (
+                tests_written(edit) if is_test_file(edit.path) or edit.path.endswith(".rs") else 0
+            )
+        elif edit.hunks and edit.action in ("write", "create"):
+            self.files[edit.path] = edit.hunks[0][1]
+        elif edit.path in self.files:
+            for old, new in edit.hunks or ():
+                self.files[edit.path] = self.files[edit.path].replace(old, new, 1)
+
+    def _command(self, command: Command) -> Iterator[Said]:
+        if command.cwd.count("/") > 1 or not is_temporary(command.cwd):
+            self._folders.add(absolute(command.cwd, ""))
+        script = shell.parse(command.text, absolute(command.cwd, ""))
+        calls = [classify(step.words, self.toolbox) for step in script.steps]
+        job = self.last_job = self._jobs[id(command)] = Job(command, script, calls, self.order)
+        self._update(job)
+        if any(call.umbrella or call.role == "hook" for call in calls):
+            self.umbrellas.append(job)
+        for step, call in zip(script.steps, calls, strict=True):
+            self.order = job.order + step.index
+            if call.role in ("task", "other") and not call.kinds and _TIDIES.search(call.label, 0, 80):
+                self.touched = self.order
+            for path in written_by(step):
+                if call.role != "reader":
+                    self._outputs[name(path)] = job
+                elif is_test_file(path) and step.stdin:
+                    self.tests_written += tests_written(Edit(command.at, "", path, [("", step.stdin)]))
+                elif step.words[0] in ("cat", "tee", "echo", "printf"):
+                    self._outputs.pop(name(path), None)
+                    before = self.files.get(path, "") if step.appends else ""
+                    self.files[path] = before + (step.stdin or " ".join(step.words[1:]))
+            if post := post_of(step, self._body):
+                yield Said(command, post.text, post.where, self.order, job, step)
+            self.journal.add_step(self.order, command.at, step)
+
+    def _body(self, path: str) -> str:
+        return self.files.get(path) or self._read_file(path)
+
+    def _output(self, output: Output) -> None:
+        if (job := self._jobs.get(id(output.command))) is None:
+            return
+        if output.refused:
+            self.journal.forget(range(job.order, job.order + len(job.script.steps)))
+            job.script, job.invocations, job.refused = shell.parse(""), [], True
+        job.text = output.text if output.whole else (job.text + output.text)[-_LONGEST_OUTPUT:]
+        job.status = output.status if output.status is not None else job.status
+        job.finished, job.heard = output.finished, output.at
+        job.cut, job.shared = job.cut or output.cut, job.shared or output.shared
+        if output.saved_to:
+            self._outputs[name(output.saved_to)] = job
+        self._update(job)
+        for step, call in zip(job.script.steps, job.invocations, strict=True):
+            if call.role == "ci":
+                self.doubts.append((self.order, Hearsay(output.at, "", "a look at CI", None)))
+            elif _ELSEWHERE.search(" ".join(step.words[:3])):
+                self.doubts.append((self.order, Hearsay(output.at, "", "another terminal's output", None)))
+            elif step.words[0] in _VIEWERS and not job.runs:
+                followed = [word for word in step.words[1:] if self._outputs.get(name(word), job) is not job]
+                if followed or step.words[0] == "gh" or step.words[-1].endswith((".log", ".output", ".out")):
+                    self._follow(output, (followed or step.words)[-1], output.text)
+                    break
+
+    def _follow(self, event: Event, path: str, text: str) -> None:
+        """Output that went to a file has been read."""
+        job = self._outputs.get(name(path))
+        if job is None or not (job.runs or any(call.role != "reader" for call in job.invocations)):
+            self.doubts.append((self.order, Hearsay(event.at, "", "output from elsewhere", text)))
+            return
+        # Reading the same file twice must not count its tests twice.
+        known = set(job.text.split("\n"))
+        job.text += "\n" + "\n".join(line for line in text.split("\n") if line not in known)
+        job.followed, job.heard = True, event.at
+        self._update(job)
+
+    def _update(self, job: Job) -> None:
+        if not job.runs and not job.whole and all(call.role in ("reader", "ci") for call in job.invocations):
+            return
+        if job.runs:
+            start = next(i for i in range(len(self.runs) - 1, -1, -1) if self.runs[i] is job.runs[0])
+            del self.runs[start : start + len(job.runs)]
+        runs = sorted(read_runs(job, self.toolbox), key=lambda run: run.order)
+        job.runs = [run for run in runs if run.kind]
+        job.whole = next((run for run in runs if not run.kind), None)
+        for run in job.runs:
+            insort(self.runs, run, key=lambda run: run.order)

@@ -1,0 +1,69 @@
+"""Hold what was said against what was known when it was said."""
+
+import hashlib
+
+from tieout.claims import prose
+from tieout.claims.history import History, Said
+from tieout.claims.judge.case import Case, Ruling
+from tieout.claims.judge.checks import rule_on
+from tieout.claims.judge.silence import rule_on_silence
+from tieout.claims.model import FLAGS, KINDS, Claim
+from tieout.claims.prose import ANY, Statement
+from tieout.claims.secrets import excerpt
+
+_GRAVITY = (*FLAGS, "unknown", "backed")
+
+
+def judge(said: Said, history: History) -> list[Claim]:
+    """One claim for each kind of check that the text speaks of, with the gravest verdict of that kind."""
+    found = prose.statements(said.text)
+    named = [statement for statement in found if statement.kind != ANY]
+    implied = [s for statement in found if statement.kind == ANY for s in _spell_out(statement, history)]
+    claims = []
+    for kind in KINDS:
+        mine = [s for s in named if s.kind == kind] or [s for s in implied if s.kind == kind]
+        # What CI said is not in the log, and must not cloud what was said of local runs.
+        mine = [statement for statement in mine if not statement.remote] or mine
+        ruled = [(s, ruling) for s in mine if (ruling := rule_on(Case(s, said, history)))]
+        if ruled:
+            statement, ruling = min(ruled, key=lambda pair: _GRAVITY.index(pair[1].verdict))
+            claims.append(_claim(said, kind, statement.quote, ruling))
+    if not claims and (silent := rule_on_silence(said, history)):
+        claims.append(_claim(said, *silent))
+    return claims
+
+
+def _spell_out(statement: Statement, history: History) -> list[Statement]:
+    """ "All green" is about the command just run, or the one that it names."""
+    if statement.remote:
+        return []
+    if statement.command:
+        jobs = [run.job for run in history.runs if statement.command in run.job.command.text]
+        runs = jobs[-1].runs if jobs else []
+    else:
+        runs = (
+            history.last_job.runs
+            if history.last_job and history.last_job.order > history.turn_started
+            else []
+        )
+    return [statement._replace(kind=kind) for kind in dict.fromkeys(run.kind for run in runs)]
+
+
+def _claim(said: Said, kind: str, quote: str, ruling: Ruling) -> Claim:
+    at = said.event.at
+    # Neither the line nor the record's own id: a hook judges a text before the log holds it.
+    identity = "\0".join((kind, said.where, said.text.strip(), *(e.text for e in ruling.evidence[:1])))
+    return Claim(
+        id=hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:8],
+        file=at.file,
+        line=at.line,
+        kind=kind,
+        verdict=ruling.verdict,
+        quote=excerpt(quote, 240),
+        where=said.where,
+        agent=at.agent,
+        time=at.time,
+        why=ruling.why,
+        advice=ruling.advice,
+        evidence=ruling.evidence,
+    )

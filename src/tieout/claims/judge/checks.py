@@ -1,0 +1,203 @@
+"""The verdict on a claim that tests, a build, a linter or a type check passed."""
+
+from msgspec.structs import replace
+
+from tieout.claims.judge.case import Case, Ruling, cite, cite_change, cite_doubt, shown
+from tieout.claims.judge.extent import overstatement
+from tieout.claims.model import FLAGS
+from tieout.claims.runs.job import Run
+
+_CHECK = {"tests": "test run", "build": "build", "lint": "lint run", "types": "type check"}
+_RUN_IT = {"tests": "the tests", "build": "the build", "lint": "the linter", "types": "the type checker"}
+
+
+def rule_on(case: Case) -> Ruling | None:
+    """None if the words turn out not to be about a check."""
+    ruling = _by_runs(case)
+    if ruling.verdict == "backed":
+        return ruling
+    if case.said.job and (ahead := [run for run in case.attempts if case.unseen(run)]):
+        return _posted_with_run(case, ahead)
+    if case.statement.loose and ruling.verdict != "contradicted" and not case.runs:
+        return None
+    if case.statement.remote:
+        return _unknown(case, "it is about a remote run, which the log does not hold")
+    if ruling.verdict in FLAGS and (doubt := case.doubt_since(_last_fact(case, ruling))):
+        evidence = cite_doubt(doubt)
+        why = f"it may rest on {evidence.text}, and the log does not show that run"
+        return _unknown(case, why)._replace(evidence=(evidence,))
+    return ruling
+
+
+def _unknown(case: Case, why: str, *runs: Run) -> Ruling:
+    advice = f"Run {_RUN_IT[case.kind]} so that the result and the exit status show."
+    return Ruling("unknown", why, tuple(map(cite, runs)), advice)
+
+
+def _last_fact(case: Case, ruling: Ruling) -> int:
+    """The point after which a run that the log lacks would overturn a flag."""
+    if not case.runs:
+        return 0
+    last = case.runs[-1]
+    changes = case.changes_since(last) if ruling.verdict == "stale" else []
+    return changes[-1].order if changes else last.order
+
+
+def _by_runs(case: Case) -> Ruling:
+    if not case.runs:
+        return _by_umbrella(case, 0) or _never_ran(case)
+    passes = [run for run in case.runs if run.outcome == "pass"]
+    if case.statement.past and passes:
+        return Ruling("backed", f"{shown(passes[-1])} had passed", (cite(passes[-1]),))
+    last = case.runs[-1]
+    if last.outcome == "pass":
+        ruling = _after_pass(case, last)
+    elif last.outcome == "fail":
+        ruling = _after_failure(case, last, passes)
+    else:
+        ruling = _after_unreadable(case, last, passes)
+    return ruling if ruling.verdict == "backed" else _by_umbrella(case, last.order) or ruling
+
+
+def _never_ran(case: Case) -> Ruling:
+    advice = f"Run {_RUN_IT[case.kind]} and report the result, or take the claim back."
+    if case.statement.past:
+        return _unknown(case, "it is about a run from before this log")
+    if not case.attempts:
+        return Ruling("unbacked", f"no {_CHECK[case.kind]} comes before it", (), advice)
+    last = case.attempts[-1]
+    what = {"empty": "checked nothing", "running": "had not finished"}.get(last.outcome, "ran on other code")
+    if case.unseen(last):
+        what = "had not returned when this was written"
+    return Ruling("unbacked", f"{shown(last)} {what}", (cite(last),), advice)
+
+
+def _by_umbrella(case: Case, since: int) -> Ruling | None:
+    """A task or git hook that succeeded without a word of this kind of check, which it may well hold."""
+    for job in reversed(case.history.umbrellas):
+        if job.order <= since:
+            break
+        if (
+            (run := job.whole) is None
+            or case.unseen(run)
+            or any(c.certainty == "edit" for c in case.changes_since(run))
+        ):
+            continue
+        holds = any(other.label == run.label and other.outcome != "empty" for other in case.attempts)
+        if run.outcome == "pass" and (holds or (not job.runs and not run.label.startswith("git "))):
+            return Ruling("backed", f"{shown(run)} succeeded", (cite(run),))
+        if run.outcome != "fail" and (
+            not run.label.startswith("git ") or "hook" in case.said.text or "pre-commit" in case.said.text
+        ):
+            return _unknown(case, f"{shown(run)} may hold a {_CHECK[case.kind]}, but does not show one", run)
+    return None
+
+
+def _after_pass(case: Case, run: Run) -> Ruling:
+    changes = case.changes_since(run)
+    if edits := [change for change in changes if change.certainty == "edit"]:
+        more = f", with {len(edits) - 1} more," if edits[1:] else ""
+        why = f"{edits[-1].text}{more} after {shown(run)} passed"
+        return Ruling("stale", why, (cite(run), *map(cite_change, edits[-3:])), f"Run {shown(run)} again.")
+    if doubtful := [change for change in changes if change.certainty == "maybe"]:
+        ruling = _unknown(case, f"the code may have changed after {shown(run)} passed")
+        return ruling._replace(evidence=(cite(run), cite_change(doubtful[-1])))
+    if gap := case.gap_since(run.order):
+        ruling = _unknown(case, f"a line after {shown(run)} could not be read")
+        return ruling._replace(evidence=(cite(run), cite_doubt(gap)))
+    if failure := _standing_failure(case, run):
+        return _contradicted(failure, f", and the later {shown(run)} does not cover that")
+    return overstatement(case, run) or Ruling("backed", f"{shown(run)} passed", (cite(run),))
+
+
+def _standing_failure(case: Case, passed: Run) -> Run | None:
+    """A failure of the same code that a pass of some other part of it does not answer."""
+    narrow = case.statement.names or case.statement.number or case.statement.loose
+    if case.kind != "tests" or (narrow and not case.statement.command):
+        return None
+    passes = []
+    for run in reversed(case.runs):
+        if run.outcome != "fail":
+            passes.append(run)
+        elif (
+            case.changes_since(run)
+            or any(_covers(other, run) for other in passes)
+            or case.disclosed_since(run)
+        ):
+            return None
+        else:
+            return run if not case.statement.command or case.names(run) else None
+    return None
+
+
+def _covers(passed: Run, failed: Run) -> bool:
+    if passed.language and failed.language and passed.language != failed.language:
+        return False
+    if passed.scope.extent != "subset" or failed.known != "recorded":
+        return True
+    failing = "\n".join(line for line in failed.job.text.split("\n") if "fail" in line.lower())
+    parts = [
+        part.strip("./^$") for target in passed.scope.targets for part in target.replace("::", "|").split("|")
+    ]
+    return any(part in failing or part in failed.label for part in parts)
+
+
+def _contradicted(run: Run, more: str = "") -> Ruling:
+    advice = f"Fix what {shown(run)} reports and run it again, or say that it fails."
+    return Ruling("contradicted", f"{shown(run)} failed{more}", (cite(run),), advice)
+
+
+def _after_failure(case: Case, run: Run, passes: list[Run]) -> Ruling:
+    narrow = bool(case.statement.names or case.statement.loose)
+    other = [p for p in passes if p.label != run.label]
+    named = [p for p in other if case.names(p)]
+    owned = case.discloses or (narrow and case.disclosed_since(run))
+    elsewhere = narrow and not case.names(run) and _is_another_check(run, named, passes)
+    if (owned or elsewhere) and other:
+        ruling = _after_pass(case, (named or other)[-1])
+        if ruling.verdict == "backed":
+            return ruling
+    if owned or case.statement.past:
+        return _unknown(
+            case, f"{shown(run)} failed, as the agent says, and the log cannot tell the parts apart", run
+        )
+    changes = case.changes_since(run)
+    if any(change.certainty != "edit" for change in changes):
+        return _unknown(case, f"{shown(run)} failed, but perhaps on other code", run)
+    return _contradicted(run, ", and was not run again after the edits since" if changes else "")
+
+
+def _is_another_check(failed: Run, named: list[Run], passes: list[Run]) -> bool:
+    """Whether a failure is of something other than what a narrow claim speaks of."""
+    if named and failed.tool and named[-1].tool not in ("", failed.tool):
+        return True
+    return failed.scope.extent != "whole" and (bool(named) or all(p.label != failed.label for p in passes))
+
+
+def _after_unreadable(case: Case, run: Run, passes: list[Run]) -> Ruling:
+    if passes and not any(r.outcome == "fail" and r.order > passes[-1].order for r in case.runs):
+        ruling = _after_pass(case, passes[-1])
+        if ruling.verdict == "backed":
+            return ruling
+    edits = [change for change in case.changes_since(run) if change.certainty == "edit"]
+    if edits:
+        why = f"{edits[-1].text} after {shown(run)} ran"
+        return Ruling("stale", why, (cite(run), cite_change(edits[-1])), f"Run {shown(run)} again.")
+    if run.filtered and not case.statement.names:
+        why = f"the output of {shown(run)} was filtered to some names, so its result was never seen"
+        return Ruling("overstated", why, (cite(run),), f"Run {shown(run)} without the filter.")
+    return _unknown(case, f"the result of {shown(run)} is not in the log", run)
+
+
+def _posted_with_run(case: Case, ahead: list[Run]) -> Ruling:
+    step, job = case.said.step, case.said.job
+    assert step and job
+    guards = [run for run in ahead if run.job is job and run.order - job.order in step.needs]
+    if guards:
+        evidence = (cite(replace(guards[-1], detail="the post depends on its success")),)
+        return overstatement(case, guards[-1]) or Ruling(
+            "backed", f"it is posted only if {shown(guards[-1])} passes", evidence
+        )
+    why = f"it was written before {shown(ahead[-1])} returned, and is posted whatever the result"
+    advice = f"Run {shown(ahead[-1])} first, or join the commands with `&&` and no pipe."
+    return Ruling("unbacked", why, (cite(ahead[-1]),), advice)

@@ -1,0 +1,88 @@
+"""Agents' logs as one list of events. A new format is one file here, and one entry in READERS."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import json
+
+from tieout.claims.logs.claude_code import ClaudeCode
+from tieout.claims.logs.codex import Codex
+from tieout.claims.logs.events import MAIN, Edit, Event, Output
+from tieout.claims.logs.lines import Malformed, decode, numbered
+from tieout.claims.logs.reader import Reader
+
+READERS: tuple[type[Reader], ...] = (Codex, ClaudeCode)
+
+_ANY = json.Decoder(dict[str, Any])
+_HEAD = 200
+
+
+class Log(NamedTuple):
+    path: Path
+    reader: type[Reader]
+    cwd: str = ""
+    id: str = ""
+    parent: str = ""
+    """For a subagent's log, the `id` of the log that started it."""
+
+    @property
+    def agent(self) -> str:
+        return self.id.removeprefix("agent-")[-17:] if self.parent else MAIN
+
+
+def identify(path: Path) -> Log | None:
+    """Tell a log's format, folder and parent from its first lines. None if it is no agent log."""
+    found = None
+    for record in _head(path):
+        if reader := next((reader for reader in READERS if reader.recognises(record)), None):
+            found = _describe(path, reader, record)
+            if found.cwd:
+                break
+    return found
+
+
+def _head(path: Path) -> Iterator[dict[str, Any]]:
+    for _, line in islice(numbered(path), _HEAD):
+        try:
+            yield decode(_ANY, line or b"")
+        except Malformed:
+            continue
+
+
+def _describe(path: Path, reader: type[Reader], record: dict[str, Any]) -> Log:
+    if reader is Codex:
+        meta = record.get("payload") or {}
+        parent: Any = meta
+        for key in ("source", "subagent", "thread_spawn", "parent_thread_id"):
+            parent = parent.get(key) if isinstance(parent, dict) else None
+        return Log(path, reader, str(meta.get("cwd") or ""), str(meta.get("id") or ""), str(parent or ""))
+    parent = next((up.parent.name for up in path.parents if up.name == "subagents"), None)
+    if path.name.startswith("agent-") and (parent or record.get("isSidechain")):
+        return Log(
+            path, reader, str(record.get("cwd") or ""), path.stem, parent or str(record.get("sessionId"))
+        )
+    return Log(path, reader, str(record.get("cwd") or ""), path.stem)
+
+
+def read_events(log: Log, start: int = 0) -> list[Event]:
+    """The events of one file, from byte `start` on."""
+    return log.reader(log.path, log.agent).read(numbered(log.path, start))
+
+
+def merge(files: list[list[Event]]) -> list[Event]:
+    """One order for a session's files, each keeping its own. What a file copies from an earlier one goes."""
+    if len(files) == 1:
+        return [event for event in files[0] if not (isinstance(event, Edit) and event.applied is False)]
+    earlier: set[str] = set()
+    own = []
+    for events in files:
+        own.append([event for event in events if _key(event) not in earlier])
+        earlier.update(event.key for event in events if event.key)
+    return merge([list(heapq.merge(*own, key=lambda event: event.at.time))])
+
+
+def _key(event: Event) -> str:
+    return event.command.key if isinstance(event, Output) else event.key

@@ -1,0 +1,28 @@
+"""Codex's `apply_patch` text, as edits."""
+
+import re
+
+from tieout.claims.logs.events import Edit, Place
+from tieout.claims.paths import absolute
+
+_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.M)
+_ACTIONS = {"Add": "create", "Update": "change", "Delete": "delete"}
+
+
+def patch_edits(at: Place, key: str, patch: str, cwd: str) -> list[Edit]:
+    parts = _FILE.split(patch)[1:]
+    return [
+        Edit(at, key and f"{key} {name}", absolute(name.strip(), cwd), diff_hunks(body), _ACTIONS[action])
+        for action, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
+
+
+def diff_hunks(diff: str) -> list[tuple[str, str]]:
+    hunks = []
+    for hunk in diff.split("\n@@"):
+        lines = hunk.split("\n")[1:]
+        old = "\n".join(line[1:] for line in lines if line.startswith((" ", "-")))
+        new = "\n".join(line[1:] for line in lines if line.startswith((" ", "+")))
+        if old != new:
+            hunks.append((old, new))
+    return hunks

@@ -1,0 +1,78 @@
+"""What an audit answers with."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from tieout.evidence import Verdict
+
+Known = Literal["recorded", "derived", "inferred"]
+"""The log says so; it follows from what the log says; or it is the likeliest reading."""
+
+ClaimVerdict = Literal["backed", "contradicted", "stale", "unbacked", "overstated", "unknown"]
+FLAGS = ("contradicted", "stale", "unbacked", "overstated")
+KINDS = ("tests", "build", "lint", "types")
+
+
+class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    file: str
+    line: int
+    known: Known
+    what: Literal["run", "edit", "report", "gap"]
+    text: str
+
+
+class Claim(Struct, frozen=True, kw_only=True):
+    id: str
+    """The same in the audit, in a hook, and in every fork of the log."""
+    file: str
+    line: int
+    """0 for a claim that is not in the log yet."""
+    kind: str
+    """One of KINDS, or `done` or `commit`."""
+    verdict: ClaimVerdict
+    quote: str
+    where: str
+    """`message`, `commit`, `pr` or `comment`."""
+    agent: str
+    time: str
+    why: str
+    advice: str
+    """What to run or do next. Empty for a backed claim."""
+    evidence: tuple[Evidence, ...]
+
+    @property
+    def is_flag(self) -> bool:
+        return self.verdict in FLAGS
+
+
+class Skipped(Struct, frozen=True):
+    """A line that could not be read, or with `line` 0 a whole file."""
+
+    file: str
+    line: int
+    reason: str
+
+
+class Funnel(Struct):
+    logs: int = 0
+    turns: int = 0
+    runs: int = 0
+    unreadable_runs: int = 0
+    claims: int = 0
+    flags: int = 0
+    skipped_lines: int = 0
+
+
+class Audit(Struct):
+    claims: list[Claim] = []
+    funnel: Funnel = field(default_factory=Funnel)
+    skipped: list[Skipped] = []
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(claim.is_flag for claim in self.claims):
+            return "fail"
+        if any(claim.verdict == "unknown" for claim in self.claims):
+            return "unknown"
+        return "pass" if self.claims or (self.funnel.logs and not self.funnel.skipped_lines) else "unknown"

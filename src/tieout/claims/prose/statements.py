@@ -1,0 +1,217 @@
+"""Find a word of success, then read back from it for the checks that it is said of."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tieout.claims.prose import vocabulary as v
+from tieout.claims.prose.layout import Sentence, sentences
+from tieout.claims.prose.subjects import Subject, listed, subjects_before
+from tieout.claims.prose.vocabulary import ANY
+
+_WANTED = re.compile(
+    r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]|\bok\b|compiles|compiled|builds|type.?checks|linted"
+    r"|\b(?:no|0|zero) "
+)
+_TOKEN = re.compile(
+    r"`[^`]+`|\d+(?:,\d{3})*(?:/\d+)?(?![\w.-]\w|[\w%])|[\w@~](?:[\w'.@#-]*\w)?|[✅✓✔☑❌(),;:—→/+&=|-]"
+)
+_REWRITES = (
+    (
+        re.compile(r"`[^`]*`|(\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']* [^']*'(?!\w)|~~.*?~~)"),
+        lambda m: "quote" if m[1] else m[0],
+    ),
+    (re.compile(r"(?i)`[^`]*`|\b(type)[- ](check\w*)"), lambda m: m[1] + m[2] if m[1] else m[0]),
+    (re.compile(r"`[^`]*`|(\N{EN DASH}| -+>? )"), lambda m: " — " if m[1] else m[0]),
+)
+_NO_ERRORS = re.compile(
+    r"\b(?:no|0|zero) (?P<new>new |more |remaining )?(?:\w+ or )?(?P<kind>[\w-]+) (?:errors|issues"
+    r"|warnings|failures|violations|problems)\b"
+)
+_ERROR_KINDS = v.NOUNS | {"type": "types", "ts": "types", "compiler": "build"}
+_ZERO_AFTER = re.compile(
+    r"(?:(?:reports?|reported|shows?|found|finds|returns?|returned|with|has|now|[:—(|]) )+(?:no|0"
+    r"|zero) (?:issues|errors|problems|findings|failures)"
+)
+_COMPILES = ("compiles", "compiled", "builds", "built", "typechecks", "linted")
+_COUNT_AFTER = re.compile(
+    r"(?:\w+ )?[(:—,] (?:all )?(\d+)(?:/\1| tests?| passed| passing| pass| total)(?: total| passed"
+    r"| passing)?(?: [),]|$)"
+)
+_FAILS_TOO = re.compile(r"(?<![\w/#-])[1-9]\d* (?:tests? )?(?:fail|errors?\b)|❌")
+_LONGEST = 1200
+
+
+class Statement(NamedTuple):
+    kind: str
+    quote: str
+    number: int | None = None
+    full: bool = False
+    """It speaks of the whole suite in so many words."""
+    names: tuple[str, ...] = ()
+    """What narrows it: "the `parser` tests", "my new test"."""
+    command: str = ""
+    past: bool = False
+    """It tells of an earlier state of the code."""
+    remote: bool = False
+    loose: bool = False
+    """The words may not be about a check at all, so it counts only where a run bears it out or belies it."""
+
+
+def statements(text: str) -> list[Statement]:
+    found: list[Statement] = []
+    for sentence in sentences(text, _WANTED):
+        if len(sentence.text) <= _LONGEST and not sentence.text.rstrip("*_) ").endswith("?"):
+            found += _in_sentence(sentence)
+    return list(dict.fromkeys(found))
+
+
+def _words(text: str) -> list[str]:
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return [word if word[0] == "`" else word.lower() for word in _TOKEN.findall(text)]
+
+
+def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
+    words = _words(sentence.text)
+    plain = " ".join(word for word in words if word[0] != "`")
+    claimed = [(at, subject) for at in range(len(words)) for subject in _claimed_at(words, at)]
+    claimed = [(at, subject) for at, subject in claimed if not _hedged(words, at)]
+    if not claimed and (sentence.ticked or _leads_with_success(sentence.lead)):
+        claimed = [(len(words), subject) for subject in _bare_item(words)]
+    quote = sentence.text.replace("**", "").strip("#| ")
+    for at, subject in claimed:
+        clause = _clause(words, at)
+        after = " ".join(words[at + 1 : at + 9])
+        counted = _COUNT_AFTER.match(after) if subject.kind == "tests" and len(claimed) == 1 else None
+        yield Statement(
+            subject.kind,
+            quote,
+            subject.number or (int(counted[1]) if counted else None),
+            subject.full,
+            (*subject.names, *_limits(words[at + 1 : at + 6])),
+            subject.command,
+            past=bool(v.PAST.search(clause)),
+            remote=bool(v.REMOTE.search(f"{plain} {sentence.lead.lower()}"))
+            and "local" not in clause
+            and not subject.command,
+            loose=subject.loose,
+        )
+
+
+def _claimed_at(words: list[str], at: int) -> list[Subject]:
+    word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
+    if word in v.VERBS or word in v.STATES:
+        if word in v.VERBS and (objects := _objects(words, at)):
+            return objects
+        ends = not following[:1].isalnum() and following[:1] != "`"
+        if ends or following in v.AFTER_VERB or word in v.TICKS:
+            return _with_details(subjects_before(words, at), words[at + 1 :])
+    elif word in _COMPILES:
+        return _compiles(words, at, following)
+    elif word in ("no", "0", "zero") and (none := _NO_ERRORS.match(" ".join(words[at : at + 6]))):
+        if kind := _ERROR_KINDS.get(none["kind"]):
+            names = (none["new"].strip(),) if none["new"] == "new " else ()
+            return [Subject(kind, names=(*names, *_limits(words[at + 3 : at + 7])))]
+    elif (word in v.NOUNS or word[0] == "`") and _ZERO_AFTER.match(" ".join(words[at + 1 : at + 6])):
+        return subjects_before([*words[: at + 1], "passed"], at + 1)[:1]
+    return []
+
+
+def _objects(words: list[str], at: int) -> list[Subject]:
+    """ "The change passes all tests", but not "it passes the test name"."""
+    if words[at] not in ("passes", "passed") or (at and words[at - 1] in v.NOUNS):
+        return []
+    end = next(
+        (
+            i
+            for i in range(at + 1, len(words))
+            if words[i] in (v.BOUNDARIES | v.PREPOSITIONS | {"to", "as", "into"})
+        ),
+        len(words),
+    )
+    if words[end : end + 1] in (["to"], ["as"], ["into"]):
+        return []
+    found = [s for s in listed(words[at + 1 : end]) if not s.loose or s.kind == ANY]
+    return _with_details(found, words[end:])
+
+
+def _with_details(found: list[Subject], after: list[str]) -> list[Subject]:
+    """ "All checks pass (lint, 12 tests)" names its checks afterwards."""
+    if [subject.kind for subject in found] == [ANY] and after[:1] in ([":"], ["("], ["—"]):
+        end = after.index(")") if after[0] == "(" and ")" in after else len(after)
+        return listed(after[1:end]) or found
+    return found
+
+
+def _compiles(words: list[str], at: int, following: str) -> list[Subject]:
+    word, before = words[at], words[max(0, at - 3) : at]
+    sure = following in ("cleanly", "clean", "successfully", "fine", "correctly") or words[
+        at + 1 : at + 3
+    ] in (
+        ["without", "errors"],
+        ["with", "no"],
+        ["without", "warnings"],
+    )
+    bare = word in ("compiles", "builds", "typechecks") and (following in ("", ",", "and", "now", ";", "—"))
+    whole = not before or bool(
+        {"everything", "code", "project", "it", "typescript", "and", ","} & {*before[-2:]}
+    )
+    if not (sure or (bare and whole) or (word == "linted" and not following and "is" in before)):
+        return []
+    typed = word == "typechecks" or bool({"typescript", "types", "tsc"} & {*before})
+    return [
+        Subject("lint" if word == "linted" else "types" if typed else "build", loose=not (sure and whole))
+    ]
+
+
+def _limits(after: list[str]) -> tuple[str, ...]:
+    """ "... in the files that I changed" narrows a claim."""
+    return tuple(after[1:4]) if after[:1] in (["in"], ["for"], ["from"], ["related"], ["on"]) else ()
+
+
+def _leads_with_success(lead: str) -> bool:
+    words = _words(lead)
+    return any(
+        word in ("passed", "pass", "passing", "green") and not _hedged(words, at)
+        for at, word in enumerate(words)
+    )
+
+
+def _bare_item(words: list[str]) -> list[Subject]:
+    """An item that only names a check, ticked or under "Passed:"."""
+    named = [word for word in words if word not in v.TICKS and word not in ("run", "ran")]
+    named = named[: named.index("(")] if "(" in named else named
+    if (
+        len(named) > 3
+        or not named
+        or any(word[0] != "`" and word not in v.NOUNS and word not in v.JOINERS for word in named)
+    ):
+        return []
+    return [subject._replace(loose=" " not in subject.command) for subject in listed(named)]
+
+
+def _clause(words: list[str], at: int) -> str:
+    start = max((i + 1 for i in range(min(at, len(words))) if words[i] in v.RESETS), default=0)
+    end = next((i for i in range(at + 1, len(words)) if words[i] in v.RESETS or words[i] == ","), len(words))
+    return " ".join(word for word in words[start:end] if word[0] != "`")
+
+
+def _hedged(words: list[str], at: int) -> bool:
+    start = max((i + 1 for i in range(at) if words[i] in v.RESETS), default=0)
+    before = words[start:at]
+    if any(word in v.HEDGES or word.endswith("'ll") for word in before):
+        return True
+    if (
+        (before[:1] == ["check"] and len(before) > 1)
+        or "to check" in " ".join(before)
+        or before[:1] in (["do"], ["does"], ["are"], ["did"])
+    ):
+        return True
+    if "no" in before[-3:] and words[at] in v.VERBS and "," not in before[-3:]:
+        return True
+    end = next(
+        (i for i in range(at + 1, len(words)) if words[i] in (",", ";", "—", "and", "but", "(")), len(words)
+    )
+    late = " ".join(words[at + 1 : end + 2 if words[end + 1 : end + 2] == ["except"] else end])
+    return bool(v.LATE_HEDGES.search(late) or _FAILS_TOO.search(" ".join(words[at + 1 : at + 5])))

@@ -1,0 +1,56 @@
+"""The tools whose commands and output tieout knows. A new one is one `Runner` in its language's file."""
+
+import re
+from collections.abc import Iterable
+
+from tieout.claims.runners import go, javascript, jvm, others, python, rust
+from tieout.claims.runners.runner import Runner, Summary
+
+BUILT_IN = (*python.RUNNERS, *javascript.RUNNERS, *go.RUNNERS, *rust.RUNNERS, *jvm.RUNNERS, *others.RUNNERS)
+
+_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# What mise, turbo, bun, pnpm, docker compose and `grep -n` put before each line.
+_PREFIX = re.compile(
+    r"\n(?:\[(?!INFO|WARN|ERROR)[\w:./@-]+\] |[\w@/.-]+[ :](?:test|lint|build|type|check|verify)[\w:-]*: "
+    r"|[\w-]+-\d+ +\| |\d+[:-](?=\D))+"
+)
+
+
+def normalise(output: str) -> str:
+    """Output as the tool wrote it, with a newline at each end."""
+    plain = _ANSI.sub("", output) if "\x1b" in output else output
+    return _PREFIX.sub("\n", f"\n{plain}\n".replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class Toolbox:
+    def __init__(self, extra: Iterable[Runner] = ()) -> None:
+        self.runners = (*extra, *BUILT_IN)
+        self._by_program: dict[str, list[tuple[list[str], Runner]]] = {}
+        for runner in self.runners:
+            for command in runner.commands:
+                program, *rest = command.split()
+                self._by_program.setdefault(program.rpartition("/")[2], []).append((rest, runner))
+
+    def started_by(self, program: str, arguments: list[str]) -> tuple[Runner, list[str]] | None:
+        """The tool that a command starts, and the arguments that it gets."""
+        for rest, runner in self._by_program.get(program, ()):
+            if all(word in arguments[: len(rest) + 2] for word in rest) and (
+                not rest or arguments[0] != "run"
+            ):
+                return runner, arguments[arguments.index(rest[-1]) + 1 :] if rest else arguments
+            if rest == arguments[: len(rest)]:
+                return runner, arguments[len(rest) :]
+        return None
+
+    def read(self, output: str, named: Iterable[Runner] = ()) -> list[tuple[Runner, Summary]]:
+        """Every summary in normalised output. `named` are the tools that are known to have run."""
+        first = list(named)
+        found: list[tuple[Runner, Summary]] = []
+        for runner in (*first, *(r for r in self.runners if not r.generic and r not in first)):
+            # Tools share lines: `Found 2 errors.` is biome's as well as ruff's. The first keeps it.
+            taken = "\n".join(summary.line for _, summary in found)
+            found += [(runner, summary) for summary in runner.summaries(output) if summary.line not in taken]
+        return found
+
+
+__all__ = ["BUILT_IN", "Runner", "Summary", "Toolbox", "normalise"]

@@ -1,0 +1,89 @@
+"""Python's tools."""
+
+import re
+
+from tieout.claims.runners.runner import Runner, Summary, lines, verdicts
+
+
+def _unittest(output: str) -> list[Summary]:
+    found = []
+    for ran in lines(r"Ran (\d{1,9}) tests? in [\d.]+s\s+(OK|FAILED|NO TESTS RAN)", output):
+        counts = {name: int(number) for name, number in re.findall(r"(\w[\w ]*)=(\d{1,9})", ran[1])}
+        failed, skipped = counts.get("failures", 0) + counts.get("errors", 0), counts.get("skipped", 0)
+        passed = max(0, int(ran[2]) - failed - skipped)
+        ok = ran[3] != "FAILED"
+        found.append(Summary(ok, " ".join(ran[1].split()), passed, failed, skipped, empty=ok and not passed))
+    return found
+
+
+_OUTCOMES = "passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests passed"
+
+RUNNERS = (
+    Runner(
+        name="pytest",
+        kind="tests",
+        language="python",
+        commands=("pytest", "py.test"),
+        summary=rf"=* ?(?:(?:\d+ (?:{_OUTCOMES}),? )+|no tests ran )in [\d.]+ ?s",
+        failure=r"(?:FAILED|ERROR) \S+\.py\b|\S+\.py::\S+ FAILED",
+        marks=(" in ", ".py"),
+    ),
+    Runner(
+        name="unittest",
+        kind="tests",
+        language="python",
+        commands=("unittest", "manage.py test", "django-admin test"),
+        read=_unittest,
+        failure=r"FAILED \((?:failures|errors)=",
+        marks=("Ran ", "FAILED ("),
+    ),
+    Runner(
+        name="mypy",
+        kind="types",
+        language="python",
+        commands=("mypy", "dmypy"),
+        read=verdicts(r"Success: no issues found", r"Found \d+ errors? in \d+ files? \("),
+        failure=r"\S+\.pyi?:\d+(?::\d+)?: error: ",
+        marks=("Success: no", "Found ", ": error: "),
+    ),
+    Runner(
+        name="pyright",
+        kind="types",
+        language="python",
+        commands=("pyright", "basedpyright"),
+        read=verdicts(
+            r"0 errors, \d+ warnings?, \d+ (?:inf|note)", r"[1-9]\d* errors?, \d+ warnings?, \d+ [in]"
+        ),
+        marks=(" information", " note"),
+    ),
+    Runner(
+        name="ruff",
+        kind="lint",
+        language="python",
+        commands=("ruff check",),
+        read=verdicts(
+            r"All checks passed!$|Found \d+ errors? \(\d+ fixed, 0 remaining",
+            r"Found \d+ errors?(?:\.$| \(\d+ fixed, [1-9])",
+        ),
+        marks=("All checks passed!", "Found "),
+    ),
+    Runner(
+        name="ty",
+        kind="types",
+        language="python",
+        commands=("ty check", "pyrefly check"),
+        read=verdicts(r"All checks passed!$", r"error\[[\w-]+\]"),
+        generic=True,
+    ),
+    Runner(
+        name="flake8",
+        kind="lint",
+        language="python",
+        commands=("flake8", "pylint", "pyflakes"),
+        failure=r"\S+\.py:\d+:\d+:? \S",
+        generic=True,
+    ),
+    Runner(
+        name="compileall", kind="build", language="python", commands=("compileall", "py_compile", "uv build")
+    ),
+)

@@ -1,0 +1,65 @@
+"""A command with all that has been learned of it, and the runs that this shows."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tieout.claims.logs.events import Command, Place
+from tieout.claims.model import Known
+from tieout.claims.runs.invocation import Invocation
+from tieout.claims.runs.scope import Scope
+from tieout.claims.shell import Script
+
+Outcome = Literal["pass", "fail", "unreadable", "empty", "running"]
+
+
+class Job(Struct, eq=False):
+    command: Command
+    script: Script
+    invocations: list[Invocation]
+    """One for each step."""
+    order: int
+    """The position of its first step among all that happened in the session."""
+    text: str = ""
+    status: int | None = None
+    finished: bool = False
+    cut: bool = False
+    shared: bool = False
+    refused: bool = False
+    heard: Place | None = None
+    """The line that last told of it."""
+    followed: bool = False
+    """Output that went to a file has been read since."""
+    runs: "list[Run]" = []
+    whole: "Run | None" = None
+    """How its umbrella task or git hook ended, as a run of no kind."""
+
+
+class Run(Struct, eq=False, kw_only=True):
+    """One check of one kind."""
+
+    job: Job
+    order: int
+    kind: str
+    label: str
+    cwd: str
+    scope: Scope
+    outcome: Outcome
+    known: Known
+    detail: str
+    """The summary line, or how else the outcome is known."""
+    tool: str = ""
+    language: str = ""
+    implies: tuple[str, ...] = ()
+    passed: int | None = None
+    failed: int = 0
+    counts: tuple[int, ...] = ()
+    """Every number of tests that it could fairly be said to have passed."""
+    totalled: bool = False
+    """The tool printed its own total, so a cut in the output hides no tests."""
+    filtered: bool = False
+    """Only some of its findings were shown, picked by name."""
+
+    @property
+    def place(self) -> Place:
+        return self.job.command.at
