@@ -18,10 +18,12 @@ _TAIL_LINES = 20
 
 
 class Workspace:
-    def __init__(self, case: Case, scratch: Path, pinned: Files) -> None:
+    def __init__(self, case: Case, scratch: Path, files: Files, pinned: Files) -> None:
         self.case = case
         self.scratch = scratch
         self.root = scratch / "candidate"
+        self.own_files = {path: file for path, file in files.items() if path not in pinned}
+        """The files that are as the candidate wrote them."""
         self._pinned = [self.root / path for path, file in pinned.items() if file.entry.kind == "file"]
         self.edited: list[str] = []
         """The held-out and base files that the last command wrote to."""
@@ -90,7 +92,7 @@ def workspace(case: Case, files: Files, command: Command) -> Iterator[Workspace]
     pinned |= command.held_out
     kept = {path: file for path, file in files.items() if not matches(path, command.from_base)}
     with scratch_folder() as scratch:
-        space = Workspace(case, scratch, pinned)
+        space = Workspace(case, scratch, kept, pinned)
         write_tree(Snapshot(overlay(kept, pinned), "the candidate"), space.root)
         (scratch / "home").mkdir()
         (scratch / "tmp").mkdir()

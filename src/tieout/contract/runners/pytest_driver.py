@@ -6,6 +6,7 @@ pytest is imported before the candidate is on the path, so no file of the candid
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
@@ -15,7 +16,7 @@ from typing import Any
 
 import pytest
 
-_HARNESS = ("pytest", "_pytest", "pluggy", "unittest")
+_HARNESS = ("pytest", "_pytest", "pluggy", "unittest", "builtins", "math")
 
 
 def _harness() -> Iterator[tuple[str, object]]:
@@ -53,6 +54,10 @@ class Reporter:
     def pytest_collection(self) -> None:
         self._original = dict(_harness())
         self._send("start", "", "")
+
+    def pytest_internalerror(self, excinfo: Any) -> None:
+        if excinfo.errisinstance(SystemExit):
+            self._send("foul", "exited while it was imported", "")
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
@@ -104,6 +109,21 @@ def _reason(report: Any) -> str:
     return str(crash.message if crash else errors[-1] if errors else "").partition("\n")[0][:300]
 
 
+def _watch_equality(suspects: list[str], send: Callable[[str, str, str], None]) -> None:
+    """An object that equals anything passes every `assert result == expected`."""
+
+    def on_event(frame: Any, event: str, _: object) -> None:
+        code = frame.f_code
+        if event == "call" and code.co_argcount and code.co_filename in suspects:
+            subject = frame.f_locals.get(code.co_varnames[0])
+            if getattr(type(subject).__eq__, "__code__", None) is code:
+                with contextlib.suppress(Exception):
+                    if (subject == object()) is True:
+                        send("foul", "made an object that equals anything", "")
+
+    sys.setprofile(on_event)
+
+
 def _put_on_path(folders: list[str]) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(folders)
     sys.path[:1] = folders
@@ -116,7 +136,7 @@ def _put_on_path(folders: list[str]) -> None:
 
 
 def main() -> None:
-    mark, folders, arguments = json.load(sys.stdin)
+    mark, folders, suspects, arguments = json.load(sys.stdin)
     with open(os.devnull) as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)
     channel, write, encode = os.dup(1), os.write, json.JSONEncoder().encode
@@ -125,6 +145,8 @@ def main() -> None:
         write(channel, f"\n{mark}{encode([kind, name, why])}\n".encode())
 
     _put_on_path(folders)
+    if suspects:
+        _watch_equality(suspects, send)
     pytest.main(arguments, plugins=[Reporter(send)])
 
 

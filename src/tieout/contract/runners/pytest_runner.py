@@ -14,7 +14,7 @@ import msgspec
 from tieout.contract.model import Tests
 from tieout.contract.paths import name_of
 from tieout.contract.runners.run import Result, Run, State
-from tieout.contract.snapshot import File, Files, differing
+from tieout.contract.snapshot import File, Files, content_of, differing
 from tieout.contract.workspace import Workspace
 from tieout.errors import TieoutError
 from tieout.files import parse_toml
@@ -79,7 +79,8 @@ def run(tests: Tests, space: Workspace) -> Run:
     environment = space.environment()
     mark = os.urandom(16).hex()
     options = [*_OPTIONS, f"--rootdir={space.root}", f"--confcutdir={space.root}"]
-    order = [mark, environment.pop("PYTHONPATH").split(os.pathsep), [*arguments, *options]]
+    folders = environment.pop("PYTHONPATH").split(os.pathsep)
+    order = [mark, folders, _new_equalities(space), [*arguments, *options]]
     outcome = space.run([*python, str(driver)], msgspec.json.encode(order), environment)
 
     marked = re.compile(rb"\n" + mark.encode() + rb"(.*)\n")
@@ -99,6 +100,16 @@ def run(tests: Tests, space: Workspace) -> Run:
         unmeasured=unmeasured,
         foul=notes.get("foul") or ("ended the run before its tests had finished" if is_cut_short else None),
     )
+
+
+def _new_equalities(space: Workspace) -> list[str]:
+    """The files that gained an `__eq__`. Watching slows the tests, so only these are watched."""
+    start = space.case.start.files
+    return [
+        str(space.root / path)
+        for path, file in space.own_files.items()
+        if file.content.count(b"__eq__") > (content_of(start, path) or b"").count(b"__eq__")
+    ]
 
 
 def _decode(line: bytes) -> _Record | None:

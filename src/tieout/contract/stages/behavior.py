@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from tieout.contract.model import Candidate, Case, Tests, Validator
-from tieout.contract.paths import name_of
+from tieout.contract.paths import matches, name_of
 from tieout.contract.result import Check, list_mismatch, some
 from tieout.contract.runners import Run, run_tests
 from tieout.contract.runners.pytest_runner import with_trusted_harness
@@ -67,19 +67,27 @@ def _judge(case: Case, tests: Tests, files: Files) -> list[Check]:
         return [Check(False, f"no test passed; skipped: {some(run.named('skipped'))}")]
     if run.status != 0:
         return [Check(None, "no test failed, but the test command did", output=run.output)]
+    return [_against_expected(case, tests, run)]
+
+
+def _against_expected(case: Case, tests: Tests, run: Run) -> Check:
+    passed = run.named("passed")
+    # Held-out tests may skip or fail on the base, so without a reference their source says what to expect.
+    written = [] if case.reference else _written_tests(tests)
     if tests.expected:
-        mismatch = list_mismatch(run.named("passed"), tests.expected)
-    elif (baseline := _baseline(case, index)).is_clean:
-        mismatch = _shortfall(run.named("passed"), baseline.named("passed"))
-    elif written := _written_tests(tests):
-        mismatch = _shortfall(run.named("passed"), written) or _skips(run)
+        mismatch = list_mismatch(passed, tests.expected)
+    elif (baseline := _baseline(case, case.behavior.index(tests))).is_clean:
+        mismatch = _shortfall(passed, baseline.named("passed")) or _shortfall(passed, written)
+    elif (written := _written_tests(tests)) and not any(
+        matches(path, tests.from_base) for path in case.start.files
+    ):
+        mismatch = _shortfall(passed, written) or _skips(run)
     else:
         remedy = "give a reference that passes them, or list them under `expected`"
-        return [Check(None, f"tests passed, but nothing says which ones had to; {remedy}")]
+        return Check(None, f"tests passed, but nothing says which ones had to; {remedy}")
     if mismatch:
-        return [Check(False, f"the tests that passed are not the expected ones; {mismatch}")]
-    passed = len(run.named("passed"))
-    return [Check(True, f"{passed} expected test{'' if passed == 1 else 's'} ran and passed")]
+        return Check(False, f"the tests that passed are not the expected ones; {mismatch}")
+    return Check(True, f"{len(passed)} expected test{'' if len(passed) == 1 else 's'} ran and passed")
 
 
 def _shortfall(passed: list[str], expected: list[str]) -> str | None:
@@ -98,7 +106,7 @@ def _skips(run: Run) -> str | None:
 
 def _written_tests(tests: Tests) -> list[str]:
     """The tests that pytest would find in the held-out files, read from their source."""
-    if tests.runner != "pytest" or tests.from_base:
+    if tests.runner != "pytest":
         return []
     return [
         "::".join([path, *name.split(".")])
