@@ -1,3 +1,29 @@
 """tieout holds a change, and what its author said about it, against evidence the author did not write."""
 
+TYPE_CHECKING = False  # Importing `typing` would slow the start of every hook.
+if TYPE_CHECKING:
+    from tieout.errors import TieoutError
+    from tieout.evidence import Finding, Span, Unread, Waiver
+    from tieout.ledger.build import Entry
+    from tieout.review.result import Part, Result
+    from tieout.review.run import check
+
 __version__ = "0.1.0"
+__all__ = ["Entry", "Finding", "Part", "Result", "Span", "TieoutError", "Unread", "Waiver", "check"]
+
+_HOMES = {
+    **dict.fromkeys(("Finding", "Span", "Unread", "Waiver"), "evidence"),
+    **dict.fromkeys(("Part", "Result"), "review.result"),
+    "Entry": "ledger.build",
+    "TieoutError": "errors",
+    "check": "review.run",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Load the engine only when it is asked for."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tieout' has no attribute '{name}'")
+    import importlib
+
+    return getattr(importlib.import_module(f"tieout.{_HOMES[name]}"), name)

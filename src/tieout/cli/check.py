@@ -1,0 +1,62 @@
+"""`tieout check`."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tieout.cli.console import Progress, add_format, emit, exit_for
+from tieout.reports.check import FORMATS
+
+if TYPE_CHECKING:
+    from tieout.review.result import Result
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "base",
+        nargs="?",
+        metavar="BASE",
+        help="a revision, A..B, A...B or a folder; default: the merge base with the default branch",
+    )
+    parser.add_argument(
+        "head", nargs="?", metavar="HEAD", help="a revision or a folder; default: the work tree"
+    )
+    parser.add_argument(
+        "--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
+    )
+    parser.add_argument(
+        "--retire",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a symbol, import, route or string that must no longer be used; may be repeated",
+    )
+    parser.add_argument("--log", type=Path, metavar="FILE", help="also audit the claims in this agent log")
+    parser.add_argument(
+        "--all", action="store_true", help="show every note and the whole ledger, old beside new"
+    )
+    add_format(parser, FORMATS)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.review.revisions import select
+    from tieout.review.run import review
+
+    with Progress() as progress:
+        result = review(
+            *select(args.base, args.head, args.repo), retire=args.retire, log=args.log, progress=progress
+        )
+    show(result, args)
+    return exit_for(result.verdict)
+
+
+def show(result: "Result", args: argparse.Namespace) -> None:
+    if args.format == "text":
+        from tieout.reports.check.text import render
+        from tieout.reports.terminal import Paint
+
+        emit(render(result, args.all, Paint.for_stream(sys.stdout)))
+    else:
+        emit(importlib.import_module(f"tieout.reports.check.{args.format}").render(result, args.all))

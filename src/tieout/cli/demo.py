@@ -1,0 +1,25 @@
+"""`tieout demo`."""
+
+import argparse
+from pathlib import Path
+
+from tieout.cli import check
+from tieout.cli.console import Exit, add_format, say
+from tieout.reports.check import FORMATS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="show the whole ledger, old beside new")
+    add_format(parser, FORMATS)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.review.run import review
+    from tieout.trees import Folder
+
+    root = Path(__file__).parent.parent / "bundled" / "demo"
+    before, after = (Folder(root / name, ignore=("__pycache__",)) for name in ("before", "after"))
+    before.label, after.label = "the demo's old code", "its refactor"
+    say("checking a bundled refactor, which split a refund function into small ones")
+    check.show(review(before, after), args)
+    return Exit.PASS

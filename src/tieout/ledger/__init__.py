@@ -1,0 +1,1 @@
+"""Two trees in, findings out: inventory -> pair -> judge -> rank, then leftovers and weakened tests."""

@@ -1,0 +1,113 @@
+"""Run the whole ledger over two trees."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from msgspec import Struct
+
+from tieout.evidence import Finding, Span, Unread
+from tieout.ledger import leftovers, weakening
+from tieout.ledger.inventory import Inventory, Progress
+from tieout.ledger.judge import judge
+from tieout.ledger.pair import Pairing
+from tieout.ledger.rank import rank
+from tieout.ledger.ruling import Ruling, Status, noun, quote
+from tieout.ledger.search import Search
+from tieout.syntax.model import Check
+from tieout.trees import Tree
+
+_EXCERPT_LINES = 8
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """One line of the ledger: an old check, and what became of it."""
+
+    status: Status
+    kind: str
+    """What reports call it: guard, condition, assertion, case, call, handler, argument and so on."""
+    function: str
+    before: Span
+    after: Span | None
+    before_text: str
+    """The check alone, on one line."""
+    after_text: str
+    before_source: str
+    """The first lines of its statement, starting at `before.line`."""
+    after_source: str
+    reason: str = ""
+    finding: str | None = None
+    """The id of the finding that reports it."""
+
+
+class Ledger(Struct, frozen=True, kw_only=True):
+    findings: tuple[Finding, ...]
+    """Most important first, before any policy."""
+    entries: tuple[Entry, ...]
+    unread: tuple[Unread, ...]
+    files: dict[str, int]
+    """How many changed files were of each sort: source, test, generated, vendored, excluded, other."""
+
+
+def build(
+    base: Tree,
+    head: Tree,
+    exclude: Sequence[str] = (),
+    retire: Sequence[str] = (),
+    progress: Progress = lambda status: None,
+) -> Ledger:
+    with _no_collection():
+        inventory = Inventory(base, head, exclude, progress)
+        pairing, search = Pairing(inventory, progress), Search(inventory)
+        rulings = judge(pairing, search)
+        ranked = rank(pairing, rulings)
+        progress("looking for leftovers and weakened tests")
+        ranked += [*leftovers.find(pairing, search, retire), *weakening.find(pairing)]
+        reported = {ruling: each.finding.id for each in ranked for ruling in each.rulings}
+        old, new = inventory.old, inventory.new
+        files = {"source": len(old.files.keys() | new.files), "test": len(old.tests.keys() | new.tests)}
+        return Ledger(
+            findings=tuple(each.finding for each in sorted(ranked, key=lambda each: -each.score)),
+            entries=tuple(_entry(ruling, reported.get(ruling)) for ruling in rulings),
+            unread=tuple(inventory.unread),
+            files=files | dict(sorted(inventory.left_out.items())),
+        )
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Nearly all that is built lives to the end, so the collector would only scan it again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _entry(ruling: Ruling, finding: str | None) -> Entry:
+    old = ruling.check
+    new = ruling.new if ruling.status != "dropped" else None
+    before, before_source = _located(old)
+    after, after_source = _located(new) if new else (None, "")
+    return Entry(
+        status=ruling.status,
+        kind=noun(old),
+        function=old.function.title,
+        before=before,
+        after=after,
+        before_text=quote(old),
+        after_text=quote(new) if new else "",
+        before_source=before_source,
+        after_source=after_source,
+        reason=ruling.reason,
+        finding=finding,
+    )
+
+
+def _located(check: Check) -> tuple[Span, str]:
+    file = check.function.file
+    span = file.span(check.start, check.end)
+    last = min(max(span.end_line, file.line(check.statement.end - 1)), span.line + _EXCERPT_LINES - 1)
+    return span, file.excerpt(Span(span.path, span.line, last))

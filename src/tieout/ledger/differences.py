@@ -1,0 +1,336 @@
+"""How a check differs from its counterpart: operator, constant, polarity, consequence or arguments."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tieout.ledger.pair import Account, Pairing
+from tieout.ledger.similarity import outcome_tokens
+from tieout.syntax.model import Argument, Check, Outcome
+from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words
+
+_ORDER = ("<", ">", "==")
+_BROADEST = ("Exception", "BaseException", "Throwable")
+_VERBS = {
+    "raise": "raise",
+    "return": "return",
+    "continue": "skip to the next item",
+    "break": "leave the loop",
+}
+
+
+class Difference(NamedTuple):
+    reason: str
+    weight: float
+
+
+class Comparison:
+    """An old check beside its counterpart."""
+
+    def __init__(self, pairing: Pairing, account: Account, old: Check, new: Check) -> None:
+        self.pairing, self.lens, self.old, self.new = pairing, account.lens, old, new
+        self.left, self.op, self.right = self.lens.back(new, new.left), new.op, self.lens.back(new, new.right)
+        self.in_place = pairing.successors.of.get(old.function) is new.function
+        """Both leave the same function, so that what they return can be compared."""
+        if old.op in _ORDER and new.op in _ORDER and self._is_mirrored():
+            self.left, self.right, self.op = self.right, self.left, {"<": ">", ">": "<", "==": "=="}[new.op]
+
+    def _is_mirrored(self) -> bool:
+        a, b, c, d = map(words, (self.old.left, self.old.right, self.left, self.right))
+        overlap = self.lens.overlap
+        return overlap(a, d) + overlap(b, c) > overlap(a, c) + overlap(b, d)
+
+    def difference(self) -> Difference | None:
+        if self.old.kind == "condition":
+            test = self._operator() or self._constant() or self._operand()
+            return test or self._polarity() or self._joint() or self.consequence() or self._flavour()
+        if self.old.kind == "handler":
+            return self._caught() or self.consequence()
+        if self.old.kind == "reset" and self.old.left == self.left and self.old.right != self.right:
+            return Difference("the value differs", 0.4)
+        return self._cleanup() if self.old.flavour == "effect" else None
+
+    def _values(self) -> tuple[Tokens, Tokens]:
+        now = self.lens.value(self.new, self.new.right, old=False) if self.op == self.new.op else self.right
+        return self.lens.value(self.old, self.old.right, old=True), now if is_literal(now) else self.right
+
+    def _operator(self) -> Difference | None:
+        old, new = self.old, self.new
+        if old.op == self.op or self.lens.subject(old, new) < 0.7:
+            return None
+        if old.op in _ORDER and self.op in _ORDER:
+            was, now = self._values()
+            numbers = {old.op: was, self.op: now}
+            if all(numbers.get(op, ("",))[0].isdigit() and len(numbers[op]) == 1 for op in "<>"):
+                if int(numbers[">"][0]) + 1 == int(numbers["<"][0]):
+                    return Difference("the bound is the same only for whole numbers", 0.2)
+            return Difference("the comparison differs", 1.0)
+        sized, counted = (old, new) if old.flavour == "empty" else (new, old)
+        if (
+            sized.flavour == "empty"
+            and counted.op in _ORDER
+            and counted.right[:1]
+            and counted.right[0].isdigit()
+        ):
+            same = (counted.op, counted.right) in ((">", ("0",)), ("==", ("0",)), ("<", ("1",)))
+            return None if same else Difference("the bound differs", 0.9)
+        return None
+
+    def _constant(self) -> Difference | None:
+        if self.old.op != self.op:
+            return None
+        was, now = self._values()
+        if was == now or not (is_constant(was) and is_constant(now)):
+            return self._inner_literal()
+        if is_literal(was) and is_literal(now):
+            return None if self._is_respelt(was[-1], now[-1]) else Difference("the constant differs", 0.95)
+        if not is_literal(was) and not is_literal(now) and was[-1] != now[-1]:
+            both_exist = self.pairing.inventory.new.count(was[-1]) or self.pairing.inventory.old.count(
+                now[-1]
+            )
+            if both_exist and not (words(was[-1:]) <= words(now) or words(now[-1:]) <= words(was)):
+                return Difference("the constant differs", 0.7)
+        return None
+
+    def _is_respelt(self, was: str, now: str) -> bool:
+        """A string that was replaced wherever it stood was renamed."""
+        if was[0] != '"' or now[0] != '"':
+            return False
+        old, new = self.pairing.inventory.old, self.pairing.inventory.new
+        return old.quotes(was[1:]) > 1 and not new.quotes(was[1:]) and not old.quotes(now[1:])
+
+    def _inner_literal(self) -> Difference | None:
+        before = self.old.tokens
+        after = self.left + self.right
+        if len(before) != len(after):
+            return None
+        pairs = [
+            (self.lens.value(self.old, (a,), old=True), self.lens.value(self.new, (b,), old=False))
+            for a, b in zip(before, after, strict=True)
+        ]
+        differing = [(a, b) for a, b in pairs if a != b]
+        if len(differing) == 1 and all(map(is_literal, differing[0])):
+            was, now = differing[0]
+            return None if self._is_respelt(was[-1], now[-1]) else Difference("a constant differs", 0.8)
+        return None
+
+    def _operand(self) -> Difference | None:
+        """One name stands in for another, and both were there before and after."""
+        after = self.left + self.right
+        if len(after) != len(self.old.tokens) or not self.in_place or self.old.op != self.op:
+            return None
+        differing = [(a, b) for a, b in zip(self.old.tokens, after, strict=True) if a != b]
+        if (
+            len(differing) != 1
+            or not all(map(is_name, differing[0]))
+            or self.lens.subject(self.old, self.new) > 0.85
+        ):
+            return None
+        was, now = differing[0]
+        if was in self.new.function.vocabulary and now in self.old.function.vocabulary:
+            return Difference(f"it tests {now} where it tested {was}", 0.6)
+        return None
+
+    def _polarity(self) -> Difference | None:
+        old, new = self.old, self.new
+        if old.op != self.op or self.lens.subject(old, new) < 0.85:
+            return None
+        if old.statement.form == "value" or new.statement.form == "value":
+            same_use = self.in_place and old.statement.form == new.statement.form and _lead(old) == _lead(new)
+            if (
+                not same_use
+                or old.function.name != new.function.name
+                or len(old.statement.checks) != len(new.statement.checks)
+            ):
+                return None
+            return Difference("the test is inverted", 0.9) if old.negated != new.negated else None
+        if old.negated == new.negated and old.statement.taken.text == new.statement.taken.text:
+            return None
+
+        def alike(a: Outcome, b: Outcome) -> float:
+            return self.lens.outcomes(old, a, new, b)
+
+        straight = alike(old.when_true, new.when_true) + alike(old.when_false, new.when_false)
+        crossed = alike(old.when_true, new.when_false) + alike(old.when_false, new.when_true)
+        same_shape = len(old.statement.checks) == len(new.statement.checks)
+        clear = crossed - straight >= (0.55 if same_shape else 1.2) and crossed >= 0.6
+        same_body = outcome_tokens(old, old.statement.taken) == outcome_tokens(new, new.statement.taken)
+        if clear or (same_body and same_shape and old.negated != new.negated and crossed > straight):
+            return Difference("the test is inverted", 1.0)
+        return None
+
+    def _joint(self) -> Difference | None:
+        old, new = self.old, self.new
+        partners = {self.pairing.links.get(check, check).root for check in old.statement.checks}
+        if not (old.joint and new.joint) or partners != set(new.statement.checks) or old.op != self.op:
+            return None
+        if (old.joint == new.joint) != (old.negated == new.negated) and old.negated == new.negated:
+            return Difference(f"`{old.joint}` became `{new.joint}`", 0.95)
+        return None
+
+    def _flavour(self) -> Difference | None:
+        if {self.old.flavour, self.new.flavour} == {"null", ""} and not self.old.op and not self.op:
+            if self.old.left == self.left and self.old.function.file.family in ("python", "javascript"):
+                return Difference(
+                    "a test for null and a test for truth differ on zero and on empty values", 0.3
+                )
+        return None
+
+    def consequence(self) -> Difference | None:
+        old, new = self.old, self.new
+        if old.op != self.op or (
+            old.kind == "condition" and len(old.statement.checks) != len(new.statement.checks)
+        ):
+            return None
+        if old.kind == "handler":
+            return self._exit(old.statement.taken, new.statement.taken)
+        if self.lens.subject(old, new) < 0.75 and old.kind == "condition":
+            return None
+        return self._exit(old.when_true, new.when_true) or self._exit(old.when_false, new.when_false)
+
+    def _exit(self, was: Outcome, now: Outcome) -> Difference | None:
+        if was.implicit or now.implicit or "unknown" in (was.exit, now.exit):
+            return None
+        if not was.exit:
+            emptied = not was.idle and now.idle and self.old.kind != "handler" and self.in_place
+            return Difference("it now does nothing but log", 0.4) if emptied else None
+        if was.exit == now.exit:
+            return self._detail(was, now)
+        verb, later = _VERBS[was.exit], self.lens.back(self.new, outcome_tokens(self.new, now))
+        statement = self.new.statement
+        has_else = not statement.skipped.implicit and statement.form == "if"
+        if now.idle and (was.exit == "raise" or not has_else):
+            goes_on = statement.skipped.text or was.exit == "raise"
+            return Difference(f"it used to {verb}, and now goes on", 0.95) if goes_on else None
+        if not self.in_place or any(token in later for token in ("raise", "throw", "panic", "Err")):
+            return None
+        if was.exit == "raise":
+            message = words(tuple(token for token in outcome_tokens(self.old, was) if token[0] == '"'))
+            told = bool(message) and len(message & words(later)) >= 0.6 * len(message)
+            delegated = not self.pairing.inventory.new.defined.isdisjoint(later[:4])
+            now_does = _VERBS.get(now.exit)
+            reason = f"it used to raise, and now does {now_does}" if now_does else "it no longer raises"
+            return Difference(reason.replace("does return", "returns"), 0.3 if told or delegated else 0.8)
+        if now.exit:
+            loop_only = {was.exit, now.exit} == {"continue", "break"}
+            return Difference(
+                f"it used to {verb}, and would now {_VERBS[now.exit]}", 0.8 if loop_only else 0.35
+            )
+        same_flow = not has_else and statement.form == "if" and self.old.statement.skipped.implicit
+        if (
+            same_flow
+            and was.exit not in later
+            and self.lens.outcomes(self.old, self.old.statement.skipped, self.new, statement.skipped) > 0.7
+        ):
+            return Difference(f"it used to {verb}, and now goes on", 0.8)
+        return None
+
+    def _detail(self, was: Outcome, now: Outcome) -> Difference | None:
+        if not (was.detail and now.detail) or was.detail == self.lens.back(self.new, (now.detail,))[0]:
+            return None
+        if was.exit == "raise":
+            renamed = was.detail in self.pairing.inventory.old.defined - self.pairing.inventory.new.defined
+            return (
+                None if renamed else Difference(f"it raises {now.detail} where it raised {was.detail}", 0.55)
+            )
+        if self.in_place and self.old.function.header == self.new.function.header and '"' not in was.detail:
+            return Difference(f"it returns {now.detail} where it returned {was.detail}", 0.7)
+        return None
+
+    def _caught(self) -> Difference | None:
+        was, now = self.old.name, self.left[-1] if self.left else ""
+        inventory = self.pairing.inventory
+        if was == now or (was in inventory.old.defined and was not in inventory.new.defined):
+            return None
+        if now in _BROADEST:
+            return Difference(f"it now catches everything, not only {was}", 0.45)
+        return Difference(f"it catches {now} where it caught {was}", 0.9)
+
+    def _cleanup(self) -> Difference | None:
+        def is_assured(check: Check) -> bool:
+            return any(scope.statement.form == "cleanup" for scope in check.scopes())
+
+        if is_assured(self.old) and not is_assured(self.new) and self.in_place:
+            return Difference("it no longer runs on every way out", 0.85)
+        return None
+
+    def arguments(self) -> Iterator[tuple[Check, Check | None, Difference | None]]:
+        """Each keyword or literal argument of the old call, with its counterpart and how that differs."""
+        old, new = self.old, self.new
+        plain_old = [each for each in old.arguments if not each.name]
+        plain_new = [each for each in new.arguments if not each.name]
+        named = {self.lens.back(new, (each.name,))[0]: each for each in new.arguments if each.name}
+        same_callee = old.name == self.left[-1]
+        for argument in old.arguments:
+            if argument.name == "*" or not (argument.name or _is_setting(argument.value)):
+                continue
+            check = _as_check(old, argument)
+            index = plain_old.index(argument) if not argument.name else -1
+            now = named.get(argument.name) or (
+                plain_new[index] if index >= 0 and len(plain_new) == len(plain_old) else None
+            )
+            if now:
+                yield check, _as_check(new, now), self._value(argument, now) if same_callee else None
+            elif same_callee and self._is_missing(argument, len(plain_new) - len(plain_old)):
+                yield check, None, Difference("", 0.75 if is_constant(argument.value) else 0.55)
+            else:
+                yield check, new, None
+
+    def _value(self, was: Argument, now: Argument) -> Difference | None:
+        before, after = (
+            self.lens.value(self.old, was.value, True),
+            self.lens.value(self.new, now.value, False),
+        )
+        if before != after and _is_setting(before) and _is_setting(after):
+            return Difference(
+                "the value differs", 0.6 if was.name or before[0] in ("true", "false") else 0.45
+            )
+        return None
+
+    def _is_missing(self, argument: Argument, more_positional: int) -> bool:
+        new = self.new
+        given = self.lens.back(new, tuple(token for each in new.arguments for token in each.value))
+        if any(each.name == "*" for each in new.arguments) or (argument.name and more_positional > 0):
+            return False
+        if not argument.name and (more_positional >= 0 or any(each.name for each in new.arguments)):
+            return False
+        had = {each.name for each in self.old.arguments}
+        if argument.value and any(
+            self.lens.back(new, each.value) == argument.value and each.name not in had
+            for each in new.arguments
+        ):
+            return False
+        if argument.name in given or argument.value in (("null",), ()):
+            return False
+        # A callee that changed its parameters, or its options, has no use for the old argument.
+        for callee in self.pairing.after.resolve(new.name, new.function):
+            was = self.pairing.successors.predecessor.get(callee)
+            if callee in self.pairing.successors.untouched.values():
+                continue
+            if was is None or was.header != callee.header or argument.name not in callee.names:
+                return False
+        inventory = self.pairing.inventory
+        return not (
+            argument.name
+            and inventory.old.count(argument.name) > 2
+            and not inventory.new.count(argument.name)
+        )
+
+
+def _is_setting(value: Tokens) -> bool:
+    return is_literal(value) and not any(token[0] == '"' or token == "null" for token in value)
+
+
+def _as_check(call: Check, argument: Argument) -> Check:
+    left = (call.name, argument.name) if argument.name else (call.name,)
+    return replace(
+        call, kind="argument", start=argument.start, end=argument.end, left=left, right=argument.value,
+        minor=False, source=None, arguments=(), error=None,
+    )  # fmt: skip
+
+
+def _lead(check: Check) -> Tokens:
+    """What stands before a condition on its line: the variable that it is assigned to, say."""
+    file, start = check.function.file, check.statement.test[0] or check.statement.start
+    return file.tokens(file.source.rfind(b"\n", 0, start) + 1, start)

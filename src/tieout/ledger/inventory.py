@@ -1,0 +1,159 @@
+"""Read and parse both sides of a change, and say what could not be read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from tieout.evidence import Unread
+from tieout.ledger import paths
+from tieout.syntax.grammars import grammar_for
+from tieout.syntax.source import Function, SourceFile
+from tieout.syntax.tokens import NAME, is_name
+from tieout.syntax.walker import MAX_DEPTH
+from tieout.trees import Entry, Tree
+
+MAX_BYTES = 2 << 20
+Progress = Callable[[str], None]
+
+
+class Side:
+    """The changed files as they are before the change, or after it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.files: dict[str, SourceFile] = {}
+        self.tests: dict[str, SourceFile] = {}
+
+    def functions(self) -> Iterator[Function]:
+        """The outermost functions that are not tests."""
+        return (each for file in self.files.values() for each in file.functions if not in_test_range(each))
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Function]]:
+        found = defaultdict(list)
+        for function in self.functions():
+            found[function.called_as].append(function)
+        return dict(found)
+
+    @cached_property
+    def defined(self) -> set[str]:
+        return {each.name for file in self.files.values() for each in file.definitions}
+
+    @cached_property
+    def constants(self) -> dict[str, tuple[str, ...]]:
+        return {name: value for file in self.files.values() for name, value in file.constants.items()}
+
+    @cached_property
+    def mentions(self) -> Counter[bytes]:
+        """How often each name stands in these files."""
+        found = Counter[bytes]()
+        for file in self.files.values():
+            found.update(NAME.findall(file.source))
+        return found
+
+    def count(self, name: str) -> int:
+        return self.mentions[name.encode()]
+
+    def quotes(self, text: str) -> int:
+        """How often a string stands in these files."""
+        spellings = [f"{mark}{text}{mark}".encode() for mark in "\"'"]
+        return sum(file.source.count(each) for file in self.files.values() for each in spellings)
+
+
+def in_test_range(function: Function) -> bool:
+    return any(start <= function.start < end for start, end in function.file.test_ranges)
+
+
+class Inventory:
+    def __init__(self, base: Tree, head: Tree, exclude: Iterable[str], progress: Progress) -> None:
+        self.old, self.new = Side(base), Side(head)
+        self.is_excluded = paths.excluder(tuple(exclude))
+        self.changes = head.changes_from(base)
+        self.left_out = Counter[str]()
+        """How many changed files are not code, or are generated, vendored or excluded."""
+        self._unread: dict[str, str] = {}
+        wanted = [path for path in self.changes if self._admit(path)]
+        olds = base.read_many(path for path in wanted if _is_file(self.changes[path][0]))
+        news = head.read_many(path for path in wanted if _is_file(self.changes[path][1]))
+        for index, path in enumerate(wanted):
+            progress(f"reading {index + 1} of {len(wanted)} files")
+            self._add(path, olds.pop(path, None), news.pop(path, None))
+
+    @property
+    def unread(self) -> list[Unread]:
+        """Ask last: a function's depth is only known once it has been lowered."""
+        files = [f for side in (self.old, self.new) for f in (*side.files.values(), *side.tests.values())]
+        deep = {file.path: f"nested more than {MAX_DEPTH} levels deep" for file in files if file.too_deep}
+        return sorted(Unread(path, reason) for path, reason in (deep | self._unread).items())
+
+    def is_doubtful(self, old: Function, new: Function | None, tokens: Iterable[str]) -> bool:
+        """A syntax error may be hiding the counterpart of a check with these tokens."""
+        if not self._unread:
+            return False
+        involved = [each for each in (old, new) if each and each.file.path in self._unread]
+        if any(node.has_error for each in involved for node in each.nodes) or (involved and new is None):
+            return True
+        names = {token.encode() for token in tokens if is_name(token)}
+        return any(names <= garbled for garbled in self._garbled)
+
+    @cached_property
+    def _garbled(self) -> list[set[bytes]]:
+        files = (self.new.files.get(path) or self.new.tests.get(path) for path in self._unread)
+        return [
+            set(NAME.findall(file.source[node.start_byte : node.end_byte]))
+            for file in files
+            if file
+            for node in file.root.children
+            if node.has_error
+        ]
+
+    def _admit(self, path: str) -> bool:
+        role = "excluded" if self.is_excluded(path) else paths.role_of(path)
+        if not any(map(_is_file, self.changes[path])):
+            role = "other"
+        if role in ("source", "test", "unsupported"):
+            return True
+        self.left_out[role] += 1
+        return False
+
+    def _add(self, path: str, old: bytes | None, new: bytes | None) -> None:
+        grammar = grammar_for(path)
+        if any(
+            _is_file(entry) and data is None
+            for entry, data in zip(self.changes[path], (old, new), strict=True)
+        ):
+            self._unread[path] = "its content is missing from this clone or cannot be opened"
+        elif old == new:
+            return
+        elif paths.is_generated(old if old is not None else new or b""):  # The author cannot mark a file.
+            self.left_out["generated"] += 1
+        elif grammar is None:
+            self._unread[path] = f"{paths.language_of(path)} is not supported"
+        elif max(len(old or b""), len(new or b"")) > MAX_BYTES:
+            self._unread[path] = f"larger than {MAX_BYTES >> 20} MB"
+        else:
+            before, after = (None if data is None else SourceFile(path, data, grammar) for data in (old, new))
+            if before and after and before.source == after.source:
+                return
+            if fault := _syntax_error(after, before, "") or _syntax_error(
+                before, after, " before the change"
+            ):
+                self._unread[path] = fault
+            for side, file in ((self.old, before), (self.new, after)):
+                if file:
+                    (side.tests if paths.role_of(path) == "test" else side.files)[path] = file
+
+
+def _is_file(entry: Entry | None) -> bool:
+    return entry is not None and entry.kind == "file"
+
+
+def _syntax_error(file: SourceFile | None, other: SourceFile | None, when: str) -> str:
+    """A gap in the grammar is harmless where the change left those lines, and what they parse as, alone."""
+    errors = file.errors() if file else []
+    known = Counter(other.excerpt(span) for span in other.errors()) if errors and other else Counter[str]()
+    for span in errors:
+        known[text := file.excerpt(span) if file else ""] -= 1
+        if known[text] < 0:
+            return f"syntax error at line {span.line}{when}"
+    return ""

@@ -1,0 +1,81 @@
+"""Match two lists of checks one to one: the identical ones by hashing, the rest by their best score."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+from tieout.ledger.similarity import Lens, key, outcome_tokens, setting
+from tieout.syntax.model import Check
+from tieout.syntax.tokens import words
+
+PAIRED = ("condition", "handler", "call", "raise", "reset")
+_CANDIDATES = 24
+
+
+def pairable(checks: Iterable[Check]) -> list[Check]:
+    return [check for check in checks if check.kind in PAIRED]
+
+
+def signature(check: Check) -> Hashable:
+    """A check with its consequence."""
+    if check.kind not in ("condition", "handler"):
+        return key(check)
+    guarded = outcome_tokens(check, check.statement.skipped)[:8] if check.kind == "handler" else ()
+    return key(check), check.negated, outcome_tokens(check, check.statement.taken)[:12], guarded
+
+
+def identical(olds: list[Check], news: list[Check], placed: bool = True) -> dict[Check, Check]:
+    """Where the number of copies fell, only scoring can tell which copy went, so those are left."""
+    found: dict[Check, Check] = {}
+    keys: list[Callable[[Check], Hashable]] = [lambda check: (signature(check), setting(check))]
+    for by in keys if placed else [*keys, signature]:
+        groups: dict[Hashable, tuple[list[Check], list[Check]]] = defaultdict(lambda: ([], []))
+        taken = set(found.values())
+        for old in olds:
+            if old not in found:
+                groups[by(old)][0].append(old)
+        for new in news:
+            if new not in taken and (group := groups.get(by(new))):
+                group[1].append(new)
+        for befores, afters in groups.values():
+            if len(befores) == len(afters) or len(afters) > _CANDIDATES:
+                found.update(zip(befores, afters, strict=False))
+    return found
+
+
+def closest(
+    lens: Lens, olds: list[Check], news: list[Check], floor: Callable[[Check, Check], float]
+) -> dict[Check, Check]:
+    """Each old check is scored against the few new ones that share its rarest words, to stay linear."""
+    kinds = {old.kind for old in olds}
+    index: dict[tuple[str, str], list[Check]] = defaultdict(list)
+    for new in news:
+        if new.kind in kinds:
+            for word in _handles(new, lens.back(new, new.tokens + new.origin), lens.back(new, new.left[-1:])):
+                index[new.kind, word].append(new)
+    scored = []
+    for rank, old in enumerate(olds):
+        handles = sorted(_handles(old, old.tokens + old.origin, old.left[-1:]))
+        candidates: dict[Check, None] = {}
+        for posting in sorted((index.get((old.kind, word), []) for word in handles), key=len):
+            if len(candidates) >= _CANDIDATES:
+                break
+            start = max(0, len(posting) * rank // len(olds) - _CANDIDATES)
+            candidates |= dict.fromkeys(posting[start : start + 2 * _CANDIDATES])
+        scored += [
+            (score, old, new) for new in candidates if (score := lens.score(old, new)) >= floor(old, new)
+        ]
+    found: dict[Check, Check] = {}
+    taken = set()
+    for _, old, new in sorted(scored, key=lambda each: -each[0]):
+        if old not in found and new not in taken:
+            found[old] = new
+            taken.add(new)
+    return found
+
+
+def _handles(check: Check, tokens: tuple[str, ...], name: tuple[str, ...]) -> frozenset[str]:
+    if check.kind == "handler":
+        return frozenset(("",))
+    if check.kind == "call":
+        return words(name) | {" ".join(name), " ".join(tokens)}
+    return words(tokens) | {" ".join(check.tokens)}

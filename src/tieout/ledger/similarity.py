@@ -1,0 +1,188 @@
+"""How alike an old check and a new one are, seen from one old function."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable
+from functools import cached_property
+
+from tieout.ledger import renames
+from tieout.ledger.inventory import Inventory
+from tieout.syntax.model import Check, Outcome
+from tieout.syntax.source import Function
+from tieout.syntax.tokens import Tokens, is_constant, is_literal, tokenise, words
+
+Words = frozenset[str]
+_ORDER = ("<", ">", "==")
+
+
+def key(check: Check) -> Hashable:
+    return check.kind, check.left, check.op, check.right
+
+
+def outcome_tokens(check: Check, outcome: Outcome) -> Tokens:
+    return tokenise(check.function.file.language.lexicon, outcome.text)[:30]
+
+
+def setting(check: Check) -> Tokens:
+    """The tokens of the conditions and closures that it lies within."""
+    return tuple(
+        token for scope in check.scopes()[:3] for token in scope.statement.label or (scope.statement.form,)
+    )
+
+
+class Lens:
+    """Reads new code in an old function's names, and weighs words by how rare they are in that function."""
+
+    def __init__(self, old: Function, inventory: Inventory, renamed: dict[str, str]) -> None:
+        self.old = old
+        self._inventory = inventory
+        self._renamed = renamed
+        self._maps: dict[Function, dict[str, str]] = {}
+        self._around: dict[Check, Words] = {}
+
+    def names(self, new: Function) -> dict[str, str]:
+        if new not in self._maps:
+            learnt = renames.learn(self.old, new) if new.file.path in self._inventory.new.files else {}
+            self._maps[new] = {name: was for name, was in learnt.items() if self._may_rename(was, name)}
+        return self._maps[new]
+
+    def _may_rename(self, was: str, name: str) -> bool:
+        """`Role.ADMIN` to `Role.GUEST` is no rename when both exist before and after."""
+        old, new = self._inventory.old, self._inventory.new
+        is_global = was[0].isupper() or (was in old.defined and name in new.defined)
+        return not (is_global and new.count(was) and old.count(name))
+
+    def back(self, check: Check, tokens: Tokens) -> Tokens:
+        """Tokens of a new check, as the old function would have spelt them."""
+        if check.function.file is self.old.file or check.function.file.path not in self._inventory.new.files:
+            return tokens
+        names, outer = self.names(check.function), self.names(_outermost(check))
+        return tuple(names.get(t) or outer.get(t) or self._renamed.get(t, t) for t in tokens)
+
+    def value(self, check: Check, tokens: Tokens, old: bool) -> Tokens:
+        """The literal that a constant stands for, where the change shows it."""
+        if not is_constant(tokens) or is_literal(tokens):
+            return tokens
+        side = self._inventory.old if old else self._inventory.new
+        return check.function.file.constants.get(tokens[-1]) or side.constants.get(tokens[-1], tokens)
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        seen = Counter(word for check in self.old.checks if not check.minor for word in words(check.tokens))
+        return {word: 1 / (1 + 0.4 * math.log(count)) for word, count in seen.items()}
+
+    def weigh(self, found: Words) -> float:
+        return math.fsum(self._weights.get(word, 0.8) for word in found)
+
+    def overlap(self, a: Words, b: Words) -> float:
+        """Between equal (Dice) and contained: `timeout` is much like `config.timeout`."""
+        if a == b:
+            return 1.0 if a else 0.0
+        if not (shared := self.weigh(a & b)):
+            return 0.0
+        sizes = self.weigh(a), self.weigh(b)
+        return 0.65 * 2 * shared / sum(sizes) + 0.35 * shared / min(sizes)
+
+    def outcomes(self, old: Check, was: Outcome, new: Check, now: Outcome) -> float:
+        if "unknown" in (was.exit, now.exit):
+            return 0.0
+        a, b = outcome_tokens(old, was), self.back(new, outcome_tokens(new, now))
+        if a == b:
+            return 1.0 if words(a) else 0.6 if a or was.exit else 0.0
+        return 0.8 * self.overlap(words(a), words(b)) + 0.2 * (was.exit == now.exit != "")
+
+    def consequence(self, old: Check, new: Check) -> float:
+        """The likeness of what the old condition guards to either branch of the new one."""
+        was = old.statement.skipped if old.statement.form == "assert" else old.statement.taken
+        return max(self.outcomes(old, was, new, now) for now in (new.statement.taken, new.statement.skipped))
+
+    def context(self, old: Check, new: Check) -> float:
+        within = words(setting(old)), words(self.back(new, setting(new)))
+        same = 1.0 if within[0] == within[1] else self.overlap(*within)
+        return 0.5 * same + 0.5 * self.overlap(self._neighbours(old), self._neighbours(new))
+
+    def _neighbours(self, check: Check) -> Words:
+        if check not in self._around:
+            file, start, end = check.function.file, check.statement.start, check.statement.end
+            start = file.source.rfind(b"\n", 0, start) + 1
+            before = file.source.find(b"\n", max(check.function.start, start - 160), start) + 1 or start
+            near = (
+                file.tokens(before, start)[-10:] + file.tokens(end, min(end + 160, check.function.end))[:10]
+            )
+            self._around[check] = words(self.back(check, near))
+        return self._around[check]
+
+    def subject(self, old: Check, new: Check) -> float:
+        """The likeness of what two conditions test."""
+        now = self.back(new, new.tokens)
+        if old.tokens == now:
+            return 1.0
+        a, b = words(old.tokens), words(now)
+        best = 0.97 * self.overlap(a, b)
+        if best < 0.9 and (old.origin or new.origin):
+            wide_a, wide_b = a | words(old.origin), b | words(self.back(new, new.origin))
+            best = max(
+                best,
+                0.9 * max(self.overlap(wide_a, b), self.overlap(a, wide_b), self.overlap(wide_a, wide_b)),
+            )
+        if best < 0.8 and old.op == new.op and old.right and old.left == now[: len(new.left)]:
+            named = is_constant(old.right) and is_constant(new.right)
+            if named and is_literal(old.right) != is_literal(new.right):
+                return 0.8 if old.op != "==" else max(best, 0.5)  # A literal became a constant.
+        return best
+
+    def score(self, old: Check, new: Check) -> float:
+        """At least 0.5 for a counterpart."""
+        if old.kind == "condition":
+            return self._condition(old, new)
+        if old.kind == "call":
+            return self._call(old, new)
+        alike = self.overlap(words(old.tokens), words(self.back(new, new.tokens)))
+        if old.kind == "handler":
+            guarded = self.outcomes(old, old.statement.skipped, new, new.statement.skipped)
+            handled = self.outcomes(old, old.statement.taken, new, new.statement.taken)
+            return (
+                0.38 * (old.left == self.back(new, new.left)) + 0.33 * guarded + 0.33 * handled + 0.1 * alike
+            )
+        return 0.75 * alike + 0.15 * self.context(old, new) if alike > 0.5 else 0.0
+
+    def _condition(self, old: Check, new: Check) -> float:
+        alike = self.subject(old, new)
+        if alike < 0.25:
+            return 0.0
+        if old.op != new.op:
+            alike *= 0.9 if old.op in _ORDER and new.op in _ORDER else 0.8
+        elif old.op in ("==", "is") and self._other_constant(old, new):
+            alike = min(alike, 0.45)
+        elif old.flavour != new.flavour:
+            alike *= 0.95
+        return 0.62 * alike + 0.27 * self.consequence(old, new) + 0.11 * self.context(old, new)
+
+    def _other_constant(self, old: Check, new: Check) -> bool:
+        was, now = self.value(old, old.right, True), self.value(new, new.right, False)
+        a, b = words(was), words(self.back(new, now))
+        return is_constant(was) and is_constant(now) and not (a <= b or b <= a)
+
+    def _call(self, old: Check, new: Check) -> float:
+        callee = self.back(new, new.left)
+        name = 1.0 if old.name == callee[-1] else 0.85 * self.overlap(words((old.name,)), words(callee[-1:]))
+        if name < 0.35:
+            return 0.0
+        receiver = self._part(old.left[:-1], callee[:-1])
+        given = self._part(old.right, self.back(new, new.right))
+        return (
+            0.37 * name
+            + 0.15 * receiver
+            + 0.3 * given
+            + 0.15 * self.context(old, new)
+            + 0.03 * (old.flavour == new.flavour)
+        )
+
+    def _part(self, a: Tokens, b: Tokens) -> float:
+        return 1.0 if a == b else 0.3 if not (a and b) else self.overlap(words(a), words(b))
+
+
+def _outermost(check: Check) -> Function:
+    while check.via:
+        check = check.via
+    return check.function

@@ -1,0 +1,169 @@
+"""Which new function each changed old function became."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+
+from tieout.syntax.source import MODULE, Function
+
+_SHORTLIST = 8
+_COMMON = 60
+
+
+class Successors:
+    """By place and name first, then by name, then by content."""
+
+    def __init__(self, olds: Iterable[Function], news: Iterable[Function]) -> None:
+        self.of: dict[Function, Function] = {}
+        """Only for functions that changed or moved."""
+        self.untouched: dict[Function, Function] = {}
+        self.predecessor: dict[Function, Function] = {}
+        self.shared: set[Function] = set()
+        """Old functions that were folded into one that has another predecessor."""
+        self.old, self.new = self._set_aside_untouched(list(olds), list(news))
+        """The outermost functions that differ."""
+        self._match(self.old, self.new, lambda f: (f.file.path, f.title), floor=0)
+        self._match_moved(self.old, self.new)
+        self._match_nested()
+        self._match_content()
+        self._match_nested()
+        self.gone = [each for top in self.old for each in top.walk() if each not in self.of]
+
+    def is_fresh(self, function: Function) -> bool:
+        while function.parent and function not in self.predecessor:
+            if function.parent in self._unchanged:
+                return False
+            function = function.parent
+            if function in self.predecessor:
+                return True
+        return function not in self.predecessor and function in self._differing
+
+    def containing(self, name: str) -> list[Function]:
+        """The outermost new or changed functions whose text holds a name."""
+        return self._index.get(name, [])
+
+    @cached_property
+    def _differing(self) -> set[Function]:
+        return set(self.new)
+
+    @cached_property
+    def _unchanged(self) -> set[Function]:
+        return set(self.untouched.values())
+
+    @cached_property
+    def _index(self) -> dict[str, list[Function]]:
+        families, index = {function.file.family for function in self.old}, defaultdict(list)
+        for function in self.new:
+            for name in function.names if function.file.family in families else ():
+                index[name].append(function)
+        return dict(index)
+
+    def _set_aside_untouched(
+        self, olds: list[Function], news: list[Function]
+    ) -> tuple[list[Function], list[Function]]:
+        waiting = defaultdict(list)
+        paths = {function.file.path for function in olds}
+        for new in reversed(news):
+            if new.file.path in paths:
+                waiting[new.file.path, new.title, new.text].append(new)
+        altered: dict[str, list[bytes]] = {}
+        for old in olds:
+            if twins := waiting.get((old.file.path, old.title, old.text)):
+                if old.file.path not in altered:
+                    now = twins[-1].file.constants
+                    differ = (
+                        name for name, value in old.file.constants.items() if now.get(name, value) != value
+                    )
+                    altered[old.file.path] = [name.encode() for name in differ]
+                if not any(name in old.text for name in altered[old.file.path]):
+                    self.untouched[old] = twins.pop()
+        kept = set(self.untouched.values())
+        return [f for f in olds if f not in self.untouched], [f for f in news if f not in kept]
+
+    def _link(self, old: Function, new: Function) -> None:
+        self.of[old] = new
+        if self.predecessor.setdefault(new, old) is not old:
+            self.shared.add(old)
+
+    def _match(
+        self,
+        olds: Iterable[Function],
+        news: Iterable[Function],
+        key: Callable[[Function], Hashable],
+        floor: float,
+    ) -> None:
+        groups: dict[Hashable, tuple[list[Function], list[Function]]] = defaultdict(lambda: ([], []))
+        for old in olds:
+            if old not in self.of:
+                groups[old.file.family, key(old)][0].append(old)
+        for new in news:
+            if new not in self.predecessor and (new.file.family, key(new)) in groups:
+                groups[new.file.family, key(new)][1].append(new)
+        for befores, afters in groups.values():
+            if len(befores) == len(afters) == 1 and not floor:
+                self._link(befores[0], afters[0])
+            elif len(befores) * len(afters) > 2500:
+                for old, new in zip(befores, afters, strict=False):
+                    if _likeness(old, new) >= floor:
+                        self._link(old, new)
+            else:
+                self._link_best([(_likeness(old, new), old, new) for old in befores for new in afters], floor)
+
+    def _link_best(self, scored: list[tuple[float, Function, Function]], floor: float) -> None:
+        for score, old, new in sorted(scored, key=lambda each: -each[0]):
+            if score >= floor and old not in self.of and new not in self.predecessor:
+                self._link(old, new)
+
+    def _match_moved(self, olds: list[Function], news: list[Function]) -> None:
+        self._match(olds, news, lambda f: (f.file.path.rpartition("/")[2], f.title), floor=0.3)
+        self._match(olds, news, lambda f: (f.title, f.text), floor=0)
+        self._match(olds, news, lambda f: f.title, floor=0.3)
+        self._match(olds, news, lambda f: f.name.strip("_").replace("_", "").lower(), floor=0.35)
+
+    def _match_nested(self) -> None:
+        for top in self.old:
+            for old in top.walk():
+                if old.children and old in self.of:
+                    self._match(old.children, self.of[old].children, lambda f: f.name, floor=0)
+
+    def _match_content(self) -> None:
+        orphans = [
+            each for top in self.old for each in top.walk() if each not in self.of and each.name != MODULE
+        ]
+        scored = [
+            (_likeness(old, new) + 0.15 * (old.name == new.name), old, new)
+            for old in orphans
+            if old.checks
+            for top in self.shortlist(old)
+            for new in top.walk()
+            if new.is_callable == old.is_callable
+        ]
+        self._link_best(scored, floor=0.5)
+        self._match_in_place(orphans)
+
+    def _match_in_place(self, orphans: list[Function]) -> None:
+        """A function renamed with all its variables keeps only its shape."""
+        paths = {old.file.path for old in orphans if old not in self.of}
+        news = [new for new in self.new if new.file.path in paths and new not in self.predecessor]
+        self._match([old for old in orphans if len(old.checks) > 1], news, _shape, floor=0)
+
+    def shortlist(self, old: Function) -> list[Function]:
+        """The new functions that share most of its rare names."""
+        votes: dict[Function, float] = Counter()  # type: ignore[assignment]
+        for name in sorted(old.names):
+            if len(holders := self.containing(name)) <= _COMMON:
+                for holder in holders:
+                    votes[holder] += 1 / math.sqrt(len(holders))
+        ranked = sorted(votes, key=lambda holder: -votes[holder])
+        related = [new for new in ranked if new.file.family == old.file.family][:_SHORTLIST]
+        return [new for new in related if len(new.names & old.names) >= 0.25 * len(old.names)]
+
+
+def _likeness(old: Function, new: Function) -> float:
+    shared = len(old.names & new.names)
+    return 2 * shared / (len(old.names) + len(new.names)) if shared else 0
+
+
+def _shape(function: Function) -> Hashable:
+    return function.file.path, tuple((c.kind, c.op, c.negated, len(c.tokens)) for c in function.checks)

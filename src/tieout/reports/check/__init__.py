@@ -1,0 +1,3 @@
+"""The formats of `tieout check`. Each module has `render(result, everything) -> str`."""
+
+FORMATS = ("text", "json")

@@ -1,0 +1,28 @@
+"""Sentences that every format of the report shares."""
+
+from tieout.evidence import Waiver
+from tieout.reports.terminal import count
+from tieout.review.result import Result
+from tieout.review.waivers import FILE, TRAILER
+
+
+def totals(result: Result) -> str:
+    """`41 checks: 36 kept, 3 moved, 1 waived, 1 dropped`."""
+    counted = ", ".join(f"{number:,} {status}" for status, number in result.totals.items() if number)
+    return f"{count(len(result.ledger), 'check')}: {counted}" if counted else "No old check was touched"
+
+
+def outcome(result: Result) -> str:
+    notes = sum(not finding.is_alarm and not finding.waiver for finding in result.findings)
+    said = [count(len(result.alarms), "alarm") if result.alarms else "no alarms"]
+    said += [count(notes, "note")] if notes else []
+    said += [f"{count(len(result.unread), 'file')} unread"] if result.unread else []
+    return ", ".join(said)
+
+
+def origin(waiver: Waiver) -> str:
+    return waiver.source + (", added by this change" if waiver.self_added else "")
+
+
+def how_to_waive(finding_id: str) -> str:
+    return f'To waive one, commit with the trailer "{TRAILER}: {finding_id} REASON", or list it in {FILE}.'

@@ -1,0 +1,119 @@
+"""The result for a terminal: what matters most first, the totals last."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+
+from tieout.evidence import Finding, Span
+from tieout.reports.check import summary
+from tieout.reports.terminal import Paint, count, place, plain
+from tieout.review.result import Result
+
+_NOTES = 5
+_LINES = 8
+_WIDTH = 140
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_STATUS_COLOURS = {
+    "dropped": "red",
+    "bypassed": "red",
+    "changed": "yellow",
+    "waived": "cyan",
+    "retired": "cyan",
+}
+
+
+def render(result: Result, everything: bool = False, paint: Paint | None = None) -> str:
+    paint = paint or Paint()
+    sections = [list(_alarm(finding, paint)) for finding in result.alarms]
+    sections += [list(_ledger(result, paint))] if everything else []
+    sections += [list(_asides(result, everything, paint)), list(_ending(result, paint))]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def _heading(finding: Finding, paint: Paint) -> str:
+    label = paint(
+        f"{'waived' if finding.waiver else finding.severity}[{finding.rule}]",
+        "bold",
+        _COLOURS[finding.severity],
+    )
+    return f"{label} {paint(plain(finding.message), *(['bold'] if finding.is_alarm else []))}"
+
+
+def _alarm(finding: Finding, paint: Paint) -> Iterator[str]:
+    yield _heading(finding, paint)
+    for label, span, source, colour in (
+        ("before", finding.before, finding.before_source, "red"),
+        ("after", finding.after, finding.after_source, "green"),
+    ):
+        if span:
+            yield f"  {paint(label.ljust(6), 'dim')}  {paint(plain(place(span)), 'cyan')}"
+            yield from _source(span, source, colour, paint)
+    for label, said in (("why", finding.why), ("next", finding.advice), ("id", finding.id)):
+        if said:
+            yield f"  {paint(label.ljust(6), 'dim')}  {plain(said)}"
+
+
+def _source(span: Span, source: str, colour: str, paint: Paint) -> Iterator[str]:
+    lines = textwrap.dedent(source).split("\n") if source else []
+    for number, line in enumerate(lines[:_LINES], span.line):
+        yield f"  {paint(f'{number:>6} |', 'dim')} {paint(_fit(line, _WIDTH), colour)}".rstrip()
+    if len(lines) > _LINES:
+        yield paint(f"         | ... {count(len(lines) - _LINES, 'more line')}", "dim")
+
+
+def _fit(text: str, width: int) -> str:
+    shown = plain(text)
+    return shown if len(shown) <= width else shown[: width - 3] + "..."
+
+
+def _asides(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
+    notes = [finding for finding in result.findings if not finding.is_alarm and not finding.waiver]
+    for finding in result.findings:
+        if finding.waiver:
+            yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+            yield f"  {plain(finding.waiver.reason)} {paint(f'({plain(summary.origin(finding.waiver))})', 'yellow')}"
+    for waiver, why in result.ignored_waivers:
+        yield f"{paint('ignored waiver', 'yellow')} {waiver.id} ({plain(summary.origin(waiver))}): {why}"
+    for finding in notes if everything else notes[:_NOTES]:
+        yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+    if not everything and len(notes) > _NOTES:
+        yield paint(f"{count(len(notes) - _NOTES, 'more note')}; --all shows everything", "dim")
+    for each in result.unread:
+        yield f"{paint('unread', 'bold', 'yellow')} {plain(each.path)}: {plain(each.reason)}"
+
+
+def _where(finding: Finding, paint: Paint) -> str:
+    span = finding.before or finding.after
+    return paint(f"({plain(place(span))}, id {finding.id})" if span else f"(id {finding.id})", "dim")
+
+
+def _ledger(result: Result, paint: Paint) -> Iterator[str]:
+    for (path, function), entries in groupby(
+        result.ledger, lambda entry: (entry.before.path, entry.function)
+    ):
+        yield paint(plain(f"{path}: {function}"), "bold")
+        for entry in entries:
+            status = paint(entry.status.ljust(8), _STATUS_COLOURS.get(entry.status, "green"))
+            old = f"{entry.before.line:>5}  {_fit(entry.before_text, 48):48}"
+            if entry.after is None:
+                yield f"  {status} {old}".rstrip()
+            else:
+                where = entry.after.line if entry.after.path == path else plain(place(entry.after))
+                yield f"  {status} {old} {paint('->', 'dim')} {where:>5}  {_fit(entry.after_text, 48)}"
+
+
+def _ending(result: Result, paint: Paint) -> Iterator[str]:
+    if result.alarms:
+        yield paint(summary.how_to_waive(result.alarms[0].id), "dim")
+    if result.unread:
+        yield paint(
+            "To leave unread paths out, list them under `exclude` in tieout.toml on the base branch.", "dim"
+        )
+    seen = [f"{part.name} ({part.detail})" for part in result.examined if part.verdict]
+    unseen = [f"{part.name} ({part.detail})" for part in result.examined if not part.verdict]
+    yield paint(plain(f"Compared {result.base} with {result.head}."), "dim")
+    yield paint(plain(f"Examined: {', '.join(seen)}."), "dim")
+    if unseen:
+        yield paint(plain(f"Not examined: {', '.join(unseen)}."), "dim")
+    yield summary.totals(result)
+    yield f"{paint.verdict(result.verdict)}: {summary.outcome(result)}"

@@ -1,0 +1,43 @@
+"""What `tieout check` answers."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from tieout.evidence import Finding, Unread, Verdict, Waiver
+from tieout.ledger.build import Entry
+from tieout.ledger.ruling import STATUSES
+
+
+class Part(Struct, frozen=True):
+    """One source of evidence: ledger, leftovers, tests, claims or contract."""
+
+    name: str
+    verdict: Verdict | None
+    """None when it was not examined."""
+    detail: str
+    """What was examined, or why nothing was."""
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    base: str
+    head: str
+    findings: tuple[Finding, ...]
+    """Most important first: alarms, then waived findings, then notes."""
+    unread: tuple[Unread, ...]
+    ledger: tuple[Entry, ...]
+    """Every check of every function that the change touched, in source order."""
+    examined: tuple[Part, ...]
+    ignored_waivers: tuple[tuple[Waiver, str], ...] = ()
+    """Waivers of this change that count for nothing, each with the reason."""
+
+    @property
+    def alarms(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.is_alarm)
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """How many checks ended with each status."""
+        counts = Counter(entry.status for entry in self.ledger)
+        return {status: counts[status] for status in STATUSES}

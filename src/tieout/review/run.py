@@ -1,0 +1,84 @@
+"""Join all the evidence on a change into one result."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tieout import config as configuration
+from tieout.evidence import Finding, Verdict, worst
+from tieout.ledger.build import Ledger, build
+from tieout.ledger.inventory import Progress
+from tieout.review import policy, revisions
+from tieout.review import waivers as waiving
+from tieout.review.result import Part, Result
+from tieout.trees import Tree
+
+PathLike = str | os.PathLike[str]
+
+
+def check(
+    base: PathLike | None = None,
+    head: PathLike | None = None,
+    *,
+    repo: PathLike = ".",
+    retire: Sequence[str] = (),
+    log: PathLike | None = None,
+) -> Result:
+    """Do what `tieout check BASE HEAD` does. Bad input raises `TieoutError`."""
+    names = (None if name is None else os.fspath(name) for name in (base, head))
+    trees = revisions.select(next(names), next(names), Path(repo))
+    return review(
+        *trees, retire=[retire] if isinstance(retire, str) else retire, log=Path(log) if log else None
+    )
+
+
+def review(
+    base: Tree,
+    head: Tree,
+    *,
+    retire: Sequence[str] = (),
+    log: Path | None = None,
+    contract: bool = True,
+    progress: Progress = lambda status: None,
+) -> Result:
+    """Without `contract`, none of the user's code is run even if the config names a contract."""
+    config = configuration.load(base)
+    policy.require_known_rules(config, f"the config in {base.label}")
+    waivers = waiving.collect(base, head)
+    ledger = build(base, head, config.exclude, list(dict.fromkeys((*config.retire, *retire))), progress)
+    findings = policy.apply(ledger.findings, config, waivers)
+    waived = {finding.id for finding in findings if finding.waiver}
+    parts = tuple(_ledger_parts(ledger, findings))
+    return Result(
+        verdict=worst(part.verdict for part in parts if part.verdict),
+        base=base.label,
+        head=head.label,
+        findings=findings,
+        unread=ledger.unread,
+        ledger=tuple(replace(e, status="waived") if e.finding in waived else e for e in ledger.entries),
+        examined=parts,
+        ignored_waivers=tuple(
+            (waiver, policy.objection(waiver, config) or "no finding has this id")
+            for waiver in waivers.values()
+            if waiver.self_added and waiver.id not in waived
+        ),
+    )
+
+
+def _ledger_parts(ledger: Ledger, findings: Sequence[Finding]) -> Iterator[Part]:
+    def verdict(*prefixes: str) -> Verdict:
+        if any(finding.is_alarm and finding.rule.startswith(prefixes) for finding in findings):
+            return "fail"
+        return "unknown" if ledger.unread else "pass"
+
+    def files(sort: str) -> str:
+        return f"{ledger.files[sort]:,} changed {sort} file{'' if ledger.files[sort] == 1 else 's'}"
+
+    left_out = ", ".join(
+        f"{n:,} {sort}" for sort, n in ledger.files.items() if sort not in ("source", "test")
+    )
+    yield Part("ledger", verdict("check-"), files("source") + (f"; left out: {left_out}" if left_out else ""))
+    yield Part("leftovers", verdict("leftover-"), "the whole new tree")
+    yield Part("tests", verdict("test-", "assertion-"), files("test"))
