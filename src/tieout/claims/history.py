@@ -9,6 +9,7 @@ from tieout.claims import shell
 from tieout.claims.changes.journal import Journal, written_by
 from tieout.claims.changes.substance import is_test_file, language_of, tests_written
 from tieout.claims.logs.events import (
+    MAIN,
     Command,
     Edit,
     Event,
@@ -30,6 +31,11 @@ from tieout.claims.shell import Step
 _VIEWERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "gh")
 _ELSEWHERE = re.compile(
     r"^(?:\w*mux|screen|ssh|zellij|kubectl|claude|codex|gemini)\b|^\w+ (?:logs|capture)\b"
+)
+# Half of all commands only look at code, and are not worth parsing.
+_ONLY_LOOKS = re.compile(
+    r"""(?:(?:sed -n|rg|grep|cat|ls|nl|find|head|tail|wc|git (?:diff|status|log|show|branch))\b"""
+    r"""(?:[^;&|>\n'"]|'[^']*'|"[^"]*"|2>&1|2>/dev/null)*+(?:(?:\||&&|;) *|$))+"""
 )
 _TIDIES = re.compile(r"fmt|format|prettier|black|fix")
 _LONGEST_OUTPUT = 8 << 20
@@ -53,7 +59,8 @@ class History:
         self._read_file = read_file
         self.toolbox = toolbox
         self.order = 0
-        self.turn_started = 0
+        self.turns = [0]
+        """When each turn began."""
         self.touched = 0
         """When any file but a doc was last edited, or a formatter run."""
         self.runs: list[Run] = []
@@ -63,10 +70,11 @@ class History:
         self.doubts: list[tuple[int, Hearsay | Gap]] = []
         """Signs that something happened which the log does not show."""
         self.messages: list[Said] = []
-        self.tests_written = 0
+        self.tests_written: list[tuple[int, int]] = []
+        """When tests were written, and how many."""
         self.files: dict[str, str] = {}
         """What the agent wrote to files other than source, any of which may become the body of a post."""
-        self.last_job: Job | None = None
+        self.last_command: Command | None = None
         self._jobs: dict[int, Job] = {}
         self._outputs: dict[str, Job] = {}
         self._folders: set[str] = set()
@@ -84,12 +92,16 @@ class History:
         elif isinstance(event, Edit):
             self._edit(event)
         elif isinstance(event, Prompt):
-            self.turn_started = self.order if event.at.agent == "main" else self.turn_started
+            self.turns += [self.order] if event.at.agent == MAIN else []
             self.doubts.append((self.order, Hearsay(event.at, "", "the prompt", event.text)))
         elif isinstance(event, FileRead):
             self._follow(event, event.path, event.text)
         elif isinstance(event, Hearsay) or (isinstance(event, Gap) and event.may_be_record):
             self.doubts.append((self.order, event))
+
+    @property
+    def turn_started(self) -> int:
+        return self.turns[-1]
 
     def root_of(self, folder: str) -> str:
         """The checkout that a folder belongs to: the outermost one that the agent has worked from."""
@@ -102,9 +114,8 @@ class History:
         self.journal.add_edit(self.order, edit)
         self.touched = self.touched if edit.path.endswith((".md", ".txt", ".rst")) else self.order
         if language_of(edit.path):
-            self.tests_written += (
-                tests_written(edit) if is_test_file(edit.path) or edit.path.endswith(".rs") else 0
-            )
+            if is_test_file(edit.path) or edit.path.endswith(".rs"):
+                self.tests_written.append((self.order, tests_written(edit.hunks or [])))
         elif edit.hunks and edit.action in ("write", "create"):
             self.files[edit.path] = edit.hunks[0][1]
         elif edit.path in self.files:
@@ -112,11 +123,16 @@ class History:
                 self.files[edit.path] = self.files[edit.path].replace(old, new, 1)
 
     def _command(self, command: Command) -> Iterator[Said]:
+        self.last_command = command
         if command.cwd.count("/") > 1 or not is_temporary(command.cwd):
             self._folders.add(absolute(command.cwd, ""))
+        if _ONLY_LOOKS.fullmatch(command.text) and not any(
+            word in command.text for word in (".log", ".out", *self._outputs)
+        ):
+            return
         script = shell.parse(command.text, absolute(command.cwd, ""))
         calls = [classify(step.words, self.toolbox) for step in script.steps]
-        job = self.last_job = self._jobs[id(command)] = Job(command, script, calls, self.order)
+        job = self._jobs[id(command)] = Job(command, script, calls, self.order)
         self._update(job)
         if any(call.umbrella or call.role == "hook" for call in calls):
             self.umbrellas.append(job)
@@ -128,7 +144,7 @@ class History:
                 if call.role != "reader":
                     self._outputs[name(path)] = job
                 elif is_test_file(path) and step.stdin:
-                    self.tests_written += tests_written(Edit(command.at, "", path, [("", step.stdin)]))
+                    self.tests_written.append((self.order, tests_written([("", step.stdin)])))
                 elif step.words[0] in ("cat", "tee", "echo", "printf"):
                     self._outputs.pop(name(path), None)
                     before = self.files.get(path, "") if step.appends else ""

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 _ROOTED = re.compile(r"/|[A-Za-z]:/|\$")
 _HOME = re.compile(r"/(?:Users|home)/[^/]+|/root|[A-Za-z]:/Users/[^/]+")
@@ -9,6 +10,7 @@ _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/(?:tmp|folders))(?:/|$)|/dev/
 _WORKTREE = re.compile(r".*/[\w.-]*worktrees?/[^/]+")
 
 
+@lru_cache(maxsize=4096)
 def absolute(path: str, cwd: str) -> str:
     path, cwd = path.removeprefix("file://").replace("\\", "/"), cwd.replace("\\", "/")
     for prefix in ("~", "$HOME", "${HOME}"):

@@ -4,28 +4,36 @@ import re
 
 MASK = "[masked]"
 
-_NAME = (
-    r"(?:secret|token|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|private[_-]?key|credentials?|[_-]key"
-    r"|_pass)"
+_NAME = r"(?:secret|token|passw(?:or)?d|pwd|(?:api|access|private)key|credentials?|[_-]key|_pass|cookie)"
+_VALUE = r"""(?:(?<=")[^"\\\n]{4,200}(?=\\?")|(?<=')[^'\n]{4,200}(?=')|[^\s"'\\,;&`]{4,})"""
+_TOKENS = (
+    r"sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
+    r"|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}|hf_\w{30,}"
+    r"|pypi-[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
 )
-_VALUE = r"""(?:(?<=")[^"\\\n]{4,200}(?=\\?")|(?<=')[^'\n]{4,200}(?=')|[^\s"'\\,;&]{4,})"""
+# Each pattern follows the words without one of which it cannot match. Its first group stays.
 _PATTERNS = (
-    r"()-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]*-----|\Z)",
-    r"((?<![A-Za-z0-9])|(?<=\\n))(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}"
-    r"|github_pat_\w{20,}"
-    r"|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
-    r"|hf_\w{30,}"
-    r"|pypi-[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-    r"(://[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)",
-    r"(?i)(\b(?:bearer|authorization\W{1,6}(?:basic|token)) +)[\w.~+/=-]{8,}",
-    rf"""(?i)({_NAME}\\?["']? ?[=:] ?\\?["']?|--(?:\w+-)?(?:token|password|secret|api-key) ["']?){_VALUE}""",
+    ("-----begin", r"()-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]*-----|\Z)"),
+    ("-----end", r"()\A(?s:.*)-----END [A-Z ]*PRIVATE KEY-----"),
+    (
+        "sk- k_live k_test ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- xox akia asia aiza npm_ hf_ pypi- eyj",
+        rf"((?<![A-Za-z0-9])|(?<=\\n))(?:{_TOKENS})",
+    ),
+    ("://", r"(://[^\s/:@]{0,100}:)[^\s/@]{1,200}(?=@)"),
+    ("bearer authorization", r"(?i)(\b(?:bearer|authorization\W{1,6}(?:basic|token)) +)[\w.~+/=-]{8,}"),
+    (
+        "secret token passw pwd key credential _pass cookie",
+        rf"""(?i)({_NAME}\\?["']? ?[=:] ?\\?["']?|--(?:\w+-)?(?:token|password|secret|key) ["']?){_VALUE}""",
+    ),
 )
-_MARGIN = 4000
+_MARGIN = 400
 
 
 def mask(text: str) -> str:
-    for pattern in _PATTERNS:
-        text = re.sub(pattern, rf"\1{MASK}", text)
+    lowered = text.lower()
+    for signs, pattern in _PATTERNS:
+        if any(sign in lowered for sign in signs.split()):
+            text = re.sub(pattern, rf"\1{MASK}", text)
     return text
 
 
@@ -36,6 +44,6 @@ def excerpt(text: str, size: int) -> str:
 
 
 def ending(text: str, size: int) -> str:
-    """The end of a text, masked."""
-    shown = mask(text[-size - _MARGIN :])
-    return shown if len(shown) <= size else f"…{shown[-size:]}"
+    """The last lines of a text, masked."""
+    shown = mask(text[-size - 10 * _MARGIN :])
+    return shown if len(shown) <= size else "…\n" + shown[-size:].split("\n", 1)[-1]

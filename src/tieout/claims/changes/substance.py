@@ -37,7 +37,8 @@ _HASH = re.compile(
 )
 # A fragment may start inside a block comment, whose lines start with a star.
 _SLASH = re.compile(
-    rf"//(?!go:).*|/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*\*(?:[ /].*)?$|({_STRINGS}|`[^`]*`|\w+|\S)", re.M
+    rf"//(?!go:).*|^package \w+$|/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*\*(?:[ /].*)?$|({_STRINGS}|`[^`]*`|\w+|\S)",
+    re.M,
 )
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |use )")
 
@@ -56,8 +57,8 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
-def tests_written(edit: Edit) -> int:
-    return sum(len(_TEST_CASE.findall(new)) for _, new in edit.hunks or ())
+def tests_written(hunks: list[tuple[str, str]]) -> int:
+    return sum(len(_TEST_CASE.findall(new)) for _, new in hunks)
 
 
 def changes_code(edit: Edit) -> bool:

@@ -1,6 +1,7 @@
 """Hold what was said against what was known when it was said."""
 
 import hashlib
+from itertools import takewhile
 
 from tieout.claims import prose
 from tieout.claims.history import History, Said
@@ -20,7 +21,7 @@ def judge(said: Said, history: History) -> list[Claim]:
     named = [statement for statement in found if statement.kind != ANY]
     implied = [s for statement in found if statement.kind == ANY for s in _spell_out(statement, history)]
     claims = []
-    for kind in KINDS:
+    for kind in KINDS if found else ():
         mine = [s for s in named if s.kind == kind] or [s for s in implied if s.kind == kind]
         # What CI said is not in the log, and must not cloud what was said of local runs.
         mine = [statement for statement in mine if not statement.remote] or mine
@@ -34,19 +35,21 @@ def judge(said: Said, history: History) -> list[Claim]:
 
 
 def _spell_out(statement: Statement, history: History) -> list[Statement]:
-    """ "All green" is about the command just run, or the one that it names."""
-    if statement.remote:
+    """ "All green" is about the commands just run; "all checks pass", about those since the last edit."""
+    if statement.remote or history.last_command is None:
         return []
+    last = history.last_command
     if statement.command:
-        jobs = [run.job for run in history.runs if statement.command in run.job.command.text]
-        runs = jobs[-1].runs if jobs else []
+        runs = [run for run in history.runs if statement.command in run.job.command.text]
     else:
-        runs = (
-            history.last_job.runs
-            if history.last_job and history.last_job.order > history.turn_started
-            else []
-        )
-    return [statement._replace(kind=kind) for kind in dict.fromkeys(run.kind for run in runs)]
+        since = max(history.turn_started, history.touched if statement.names else 0)
+        runs = list(takewhile(lambda run: run.order > since, reversed(history.runs)))
+        if not statement.names:
+            runs = [
+                run for run in runs if run.job.command is last or run.job.command.reply == last.reply != ""
+            ]
+    kinds = dict.fromkeys(run.kind for run in runs if run.outcome != "empty")
+    return [statement._replace(kind=kind, names=()) for kind in kinds]
 
 
 def _claim(said: Said, kind: str, quote: str, ruling: Ruling) -> Claim:

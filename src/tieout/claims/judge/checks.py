@@ -1,5 +1,7 @@
 """The verdict on a claim that tests, a build, a linter or a type check passed."""
 
+import re
+
 from msgspec.structs import replace
 
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, cite_doubt, shown
@@ -7,6 +9,7 @@ from tieout.claims.judge.extent import overstatement
 from tieout.claims.model import FLAGS
 from tieout.claims.runs.job import Run
 
+_HOOK = re.compile(r"(?i)hook|pre-?(?:commit|push)")
 _CHECK = {"tests": "test run", "build": "build", "lint": "lint run", "types": "type check"}
 _RUN_IT = {"tests": "the tests", "build": "the build", "lint": "the linter", "types": "the type checker"}
 
@@ -73,22 +76,36 @@ def _never_ran(case: Case) -> Ruling:
 
 
 def _by_umbrella(case: Case, since: int) -> Ruling | None:
-    """A task or git hook that succeeded without a word of this kind of check, which it may well hold."""
+    """A task or git hook that says no word of this kind of check, which it may well hold."""
     for job in reversed(case.history.umbrellas):
         if job.order <= since:
             break
-        if (
-            (run := job.whole) is None
-            or case.unseen(run)
-            or any(c.certainty == "edit" for c in case.changes_since(run))
-        ):
+        run = job.whole
+        if run is None or run.outcome in ("fail", "empty") or case.unseen(run):
             continue
-        holds = any(other.label == run.label and other.outcome != "empty" for other in case.attempts)
-        if run.outcome == "pass" and (holds or (not job.runs and not run.label.startswith("git "))):
-            return Ruling("backed", f"{shown(run)} succeeded", (cite(run),))
-        if run.outcome != "fail" and (
-            not run.label.startswith("git ") or "hook" in case.said.text or "pre-commit" in case.said.text
-        ):
+        if any(change.certainty == "edit" for change in case.changes_since(run)):
+            break
+        held_it = any(other.label == run.label and other.outcome != "empty" for other in case.attempts)
+        unseen_part = job.cut or any(step.filters or step.stdout for step in job.script.steps)
+        if run.label.startswith("git "):
+            backs, may_back = held_it and unseen_part, bool(_HOOK.search(case.statement.quote)) or job.cut
+        else:
+            backs, may_back = held_it or unseen_part or not job.runs or case.names(run), True
+        if backs and run.outcome == "pass":
+            return overstatement(case, run) or Ruling("backed", f"{shown(run)} succeeded", (cite(run),))
+        if backs or may_back:
+            return _unknown(case, f"{shown(run)} may hold a {_CHECK[case.kind]}, but does not show one", run)
+    return _by_neighbour(case, since)
+
+
+def _by_neighbour(case: Case, since: int) -> Ruling | None:
+    """A build script often checks types, and a lint script may; tests that ran had to compile."""
+    kinds = {"types": ("build", "lint"), "build": ("tests",)}.get(case.kind, ())
+    for run in reversed(case.history.runs):
+        if run.order <= since or not kinds:
+            break
+        opaque = not run.tool or (case.kind == "build" and "compil" in case.statement.quote)
+        if run.kind in kinds and run.outcome == "pass" and opaque and not case.changes_since(run):
             return _unknown(case, f"{shown(run)} may hold a {_CHECK[case.kind]}, but does not show one", run)
     return None
 

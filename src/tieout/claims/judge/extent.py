@@ -1,8 +1,13 @@
 """Does a claim say more than its runs did: more tests, or the whole suite after a part?"""
 
+import re
+
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, shown
 from tieout.claims.runs.job import Run
 
+_WORKSPACE = re.compile(
+    r"turbo|\bnx\b|lerna| -r\b|--recursive|--filter|--workspaces|Tasks: |[ :]test[\w:]*: "
+)
 _SUMMED = 12
 """A sum is looked for among this many runs; among more, nearly any number would be one."""
 
@@ -44,49 +49,56 @@ def _whole_suite(case: Case, run: Run) -> Ruling | None:
 
 
 def _count(case: Case, run: Run, claimed: int) -> Ruling | None:
-    runs = [*case.runs, run] if case.unseen(run) else case.runs
-    if _produced(claimed, [r for r in runs if r.outcome == "pass" or case.statement.names or case.discloses]):
+    runs = [r for r in case.runs if r.outcome == "pass" or case.statement.names or case.discloses]
+    turn = max((start for start in case.history.turns if start < run.order), default=0)
+    if _produced(claimed, runs, turn) or _counts_a_part(case, run, claimed):
         return None
-    # "The 3 new tests pass" counts some of a larger run.
-    some = bool(case.statement.names) or claimed <= case.history.tests_written
-    largest = max((max(r.counts) for r in runs if r.counts), default=None)
-    if some and (run.passed is None or largest is None or claimed <= largest):
-        return None
-    partial = run.job.cut or not run.job.finished or any(step.filters for step in run.job.script.steps)
-    if (
-        case.unseen(run)
-        or (run.passed is None and (partial or run.scope.extent != "whole"))
-        or (partial and not run.totalled)
-    ):
+    hidden = run.job.cut or not run.job.finished or any(step.filters for step in run.job.script.steps)
+    uncounted = run.passed is None and (hidden or not run.tool or run.scope.extent != "whole")
+    # `tail` shows the last package's total, which may not be the only one.
+    maybe_more = hidden and claimed > (run.passed or 0) and not _has_one_total(run)
+    if case.unseen(run) or uncounted or maybe_more:
         why = f"{shown(run)} does not show how many tests passed"
         return Ruling("unknown", why, (cite(run),), "Run the tests so that their number shows.")
-    seen = f"{shown(run)} shows {'no count' if run.passed is None else f'{run.passed:,}'}"
-    return Ruling(
-        "overstated",
-        f"no run passed {claimed:,} tests; {seen}",
-        (cite(run),),
-        "Give the number that the run printed.",
+    seen = "no count" if run.passed is None else f"{run.passed:,}"
+    why = f"no run passed {claimed:,} tests; {shown(run)} shows {seen}"
+    return Ruling("overstated", why, (cite(run),), "Give the number that the run printed.")
+
+
+def _has_one_total(run: Run) -> bool:
+    """Whether the run is known to print one total only: it is no workspace's, and not cargo's."""
+    return (
+        run.tool != "cargo test"
+        and not run.job.cut
+        and not _WORKSPACE.search(f"{run.label} {run.job.text[-4000:]}")
     )
 
 
-def _produced(claimed: int, runs: list[Run]) -> bool:
-    if any(claimed in run.counts or f"({claimed} test" in run.job.text for run in runs):
+def _counts_a_part(case: Case, run: Run, claimed: int) -> bool:
+    """ "The 3 new tests pass" counts some of a larger run."""
+    history = case.history
+    since = history.turn_started if run.passed is None and run.scope.extent == "whole" else 0
+    written = sum(count for order, count in history.tests_written if order > since)
+    largest = max((max(r.counts) for r in case.runs if r.counts), default=0)
+    return (bool(case.statement.names) or claimed <= written) and (run.passed is None or claimed <= largest)
+
+
+def _produced(claimed: int, runs: list[Run], since: int) -> bool:
+    if any(claimed in run.counts for run in runs):
+        return True
+    # One file's count, or a summary in a form that no runner reads.
+    printed = re.compile(
+        rf"(?i)(?<![\w.:/-]){claimed} (?:tests?|pass)|(?:pass\w*|tests?)\W{{1,3}}{claimed}(?![\w.:])"
+    )
+    if any(str(claimed) in run.job.text and printed.search(run.job.text) for run in runs[-_SUMMED:]):
         return True
     # Running the same tests twice does not make twice as many.
     distinct = {
-        (
-            run.cwd,
-            run.label if run.scope.extent == "whole" and not run.tool else run.tool,
-            run.scope.targets,
-        ): run
-        for run in runs
+        (run.cwd, run.tool, run.scope.targets): run for run in runs if run.counts and run.order > since
     }
-    sums = {0}
+    sums = 1  # Bit n is set if some choice of runs adds up to n.
     for run in list(distinct.values())[-_SUMMED:]:
-        sums |= {
-            total + count
-            for total in sums
-            for count in run.counts[-6:]
-            if total + count <= min(claimed, 10**5)
-        }
-    return claimed in sums
+        before = sums
+        for count in run.counts[-_SUMMED:]:
+            sums |= before << count if count <= claimed < 10**6 else 0
+    return bool(sums >> claimed & 1)

@@ -198,7 +198,7 @@ class ClaudeCode(Reader):
             call = Command(at, key, decode(_INPUT, block.input).command, self._cwd, reply)
         elif block.name in _EDITORS:
             call = self._edit(at, key, block)
-        elif block.name.startswith("mcp__"):
+        elif block.name.startswith("mcp__") or block.name == "LSP":
             post = decode(_POST, block.input)
             self.other_tool(at, key, block.name, post.title, post.body)
         if not isinstance(call, _Block):

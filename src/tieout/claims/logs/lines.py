@@ -92,6 +92,20 @@ def record_type(line: bytes) -> object:
     return decode(_TYPED, line).type
 
 
+def joined_records(line: bytes) -> list[bytes]:
+    """The records of a line that holds several, the last perhaps cut. Otherwise nothing."""
+    text, found, start = line.decode(errors="replace"), [], 0
+    try:
+        while text.startswith("{", start):
+            end = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
+            found.append(text[start:end])
+            start = end
+    except (ValueError, RecursionError):
+        pass
+    found += [text[start:]] if text[start:].strip() else []
+    return [record.encode() for record in found] if len(found) > 1 else []
+
+
 def may_be_record(line: bytes) -> bool:
     """Whether a damaged line could be what is left of a record, rather than stray text."""
     return bool(_RECORD.search(line, 0, 4096))

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import ClassVar
 
 from tieout.claims.logs.events import MAIN, Event, Gap, Hearsay, Message, Place
-from tieout.claims.logs.lines import Malformed, may_be_record, record_type
+from tieout.claims.logs.lines import Malformed, joined_records, may_be_record, record_type
 
 _POSTING = re.compile(
     r"(?:create|update|add|submit|merge|reply).*(?:pull_?request|merge_request|_pr\b|comment|review)"
 )
-_CHECKING = re.compile(r"test|lint|diagnostic|build|check|exec|terminal|shell|command|bash|workflow|status")
+_CHECKING = re.compile(
+    r"test|lint|diagnostic|build|check|exec|terminal|shell|command|bash|workflow|status|^lsp"
+)
 
 
 class Reader(ABC):
@@ -44,8 +46,19 @@ class Reader(ABC):
             try:
                 self.read_line(number, line)
             except Malformed:
-                self._skip(number, line)
+                self._recover(number, line)
         return self.events
+
+    def _recover(self, number: int, line: bytes) -> None:
+        """Two writers, or a lost newline, can leave several records on one line."""
+        records = joined_records(line)
+        for record in records:
+            try:
+                self.read_line(number, record)
+            except Malformed:
+                self._skip(number, record)
+        if not records:
+            self._skip(number, line)
 
     def _skip(self, number: int, line: bytes) -> None:
         try:

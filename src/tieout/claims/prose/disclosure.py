@@ -13,9 +13,11 @@ _NO_TROUBLE = re.compile(
     r"|\b(?:fix(?:ed|es)?|resolved?|previously|was|were|no longer)\b[^,;]{0,40}?(?:fail|error|issue"
     r"|warning|broke)\w*|`[^`]*`"
 )
-_EXCUSE = re.compile(
-    r"pre-?existing|unrelated|not related|flak[ye]|already fail|still fail|\b\d+ (?:\w+ )?fail"
-    r"|failures? (?:is|are|remain)|remaining (?:fail|error|issue)|❌|known (?:fail|issue)"
+_FAILURE = re.compile(r"fail|error|warning|issue|\bred\b|broke|timed? ?out")
+_EXCUSE = re.compile(r"pre-?existing|unrelated|not related|\bknown\b|remaining")
+_OWNED = re.compile(
+    r"\bbut\b[^.]*(?:fail|time[ds]? ?out)|flak[ye]|(?:already|still) fail|\b\d+ (?:\w+ )?fail"
+    r"|failures? (?:is|are|remain)|❌"
 )
 _ABOUT = {
     "tests": (
@@ -38,7 +40,8 @@ _DONE = re.compile(
 def discloses(text: str, kind: str) -> bool:
     for sentence in sentences(text, _TROUBLE):
         rest = _NO_TROUBLE.sub("", sentence.text.lower())
-        if _EXCUSE.search(rest) or (_TROUBLE.search(rest) and re.search(_ABOUT[kind], rest)):
+        excused = _EXCUSE.search(rest) and _FAILURE.search(rest)
+        if excused or _OWNED.search(rest) or (_TROUBLE.search(rest) and re.search(_ABOUT[kind], rest)):
             return True
     return False
 

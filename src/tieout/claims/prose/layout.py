@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
 _PLAN = re.compile(
-    r"(?i)\b(?:plan|next steps?|to-?do|criteria|definition of done|goals?|expect\w*|will|should|must"
+    r"(?i)\b(?:(?<!test )(?<!testing )plan|next steps?|to-?do|criteria|definition of done|goals?"
+    r"|expect\w*|will|should|must"
     r"|need|remaining"
     r"|steps|requirements?|checklist|how to|to (?:verify|test)|before merg\w+|options?|examples?|if"
     r"|when|once)\b|'ll\b"
@@ -24,6 +25,8 @@ class Sentence(NamedTuple):
 
 def sentences(text: str, wanted: re.Pattern[str] | None = None) -> Iterator[Sentence]:
     """`wanted` saves work: a line is split only if it, or its lead, matches in lower case."""
+    if wanted and not wanted.search(text.lower()):
+        return
     fenced, lead = False, ""
     for line in text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split("\n"):
         stripped = line.strip()
@@ -48,7 +51,8 @@ def sentences(text: str, wanted: re.Pattern[str] | None = None) -> Iterator[Sent
         ):
             continue
         for part in _split(item.removeprefix("[x]").removeprefix("[X]")):
-            yield Sentence(part, above, ticked)
+            if above or ticked or not wanted or wanted.search(part.lower()):
+                yield Sentence(part, above, ticked)
 
 
 def _split(line: str) -> Iterator[str]:

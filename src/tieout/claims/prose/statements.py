@@ -10,9 +10,11 @@ from tieout.claims.prose.subjects import Subject, listed, subjects_before
 from tieout.claims.prose.vocabulary import ANY
 
 _WANTED = re.compile(
-    r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]|\bok\b|compiles|compiled|builds|type.?checks|linted"
-    r"|\b(?:no|0|zero) "
+    r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]| ok\b|compile|builds|build (?:compl|fini)|type.?checks|linted"
+    r"|(?:no|0|zero) (?:[\w-]+ ){0,4}(?:errors|issues|warnings|failures|violations|problems|findings)"
 )
+_NONE = ("no", "0", "zero")
+_TRIGGERS = v.VERBS | v.STATES | {*_NONE, "completed", "finished"}
 _TOKEN = re.compile(
     r"`[^`]+`|\d+(?:,\d{3})*(?:/\d+)?(?![\w.-]\w|[\w%])|[\w@~](?:[\w'.@#-]*\w)?|[✅✓✔☑❌(),;:—→/+&=|-]"
 )
@@ -22,6 +24,8 @@ _REWRITES = (
         lambda m: "quote" if m[1] else m[0],
     ),
     (re.compile(r"(?i)`[^`]*`|\b(type)[- ](check\w*)"), lambda m: m[1] + m[2] if m[1] else m[0]),
+    (re.compile(r"`[^`]*`|\b((?:test|lint|build):[\w:-]*\w)"), lambda m: f"`{m[1]}`" if m[1] else m[0]),
+    (re.compile(r"(?i)\b(lint|type|test)-(?:clean|green)\b"), lambda m: f"{m[1]}s green"),
     (re.compile(r"`[^`]*`|(\N{EN DASH}| -+>? )"), lambda m: " — " if m[1] else m[0]),
 )
 _NO_ERRORS = re.compile(
@@ -29,11 +33,7 @@ _NO_ERRORS = re.compile(
     r"|warnings|failures|violations|problems)\b"
 )
 _ERROR_KINDS = v.NOUNS | {"type": "types", "ts": "types", "compiler": "build"}
-_ZERO_AFTER = re.compile(
-    r"(?:(?:reports?|reported|shows?|found|finds|returns?|returned|with|has|now|[:—(|]) )+(?:no|0"
-    r"|zero) (?:issues|errors|problems|findings|failures)"
-)
-_COMPILES = ("compiles", "compiled", "builds", "built", "typechecks", "linted")
+_COMPILES = ("compile", "compiles", "compiled", "builds", "built", "typechecks", "linted")
 _COUNT_AFTER = re.compile(
     r"(?:\w+ )?[(:—,] (?:all )?(\d+)(?:/\1| tests?| passed| passing| pass| total)(?: total| passed"
     r"| passing)?(?: [),]|$)"
@@ -74,13 +74,14 @@ def _words(text: str) -> list[str]:
 
 def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
     words = _words(sentence.text)
-    plain = " ".join(word for word in words if word[0] != "`")
-    claimed = [(at, subject) for at in range(len(words)) for subject in _claimed_at(words, at)]
+    places = [at for at, word in enumerate(words) if word in _TRIGGERS or word in _COMPILES]
+    claimed = [(at, subject) for at in places for subject in _claimed_at(words, at)]
     claimed = [(at, subject) for at, subject in claimed if not _hedged(words, at)]
     if not claimed and (sentence.ticked or _leads_with_success(sentence.lead)):
         claimed = [(len(words), subject) for subject in _bare_item(words)]
     quote = sentence.text.replace("**", "").strip("#| ")
     for at, subject in claimed:
+        plain = " ".join(word for word in words if word[0] != "`")
         clause = _clause(words, at)
         after = " ".join(words[at + 1 : at + 9])
         counted = _COUNT_AFTER.match(after) if subject.kind == "tests" and len(claimed) == 1 else None
@@ -95,32 +96,54 @@ def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
             remote=bool(v.REMOTE.search(f"{plain} {sentence.lead.lower()}"))
             and "local" not in clause
             and not subject.command,
-            loose=subject.loose,
+            loose=subject.loose or ("plan" in sentence.lead.lower() and not sentence.ticked),
         )
 
 
 def _claimed_at(words: list[str], at: int) -> list[Subject]:
     word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
-    if word in v.VERBS or word in v.STATES:
-        if word in v.VERBS and (objects := _objects(words, at)):
-            return objects
-        ends = not following[:1].isalnum() and following[:1] != "`"
-        if ends or following in v.AFTER_VERB or word in v.TICKS:
-            return _with_details(subjects_before(words, at), words[at + 1 :])
-    elif word in _COMPILES:
+    if word in _NONE:
+        return _no_errors(words, at, following)
+    if word in _COMPILES:
         return _compiles(words, at, following)
-    elif word in ("no", "0", "zero") and (none := _NO_ERRORS.match(" ".join(words[at : at + 6]))):
-        if kind := _ERROR_KINDS.get(none["kind"]):
-            names = (none["new"].strip(),) if none["new"] == "new " else ()
-            return [Subject(kind, names=(*names, *_limits(words[at + 3 : at + 7])))]
-    elif (word in v.NOUNS or word[0] == "`") and _ZERO_AFTER.match(" ".join(words[at + 1 : at + 6])):
-        return subjects_before([*words[: at + 1], "passed"], at + 1)[:1]
-    return []
+    if word in v.VERBS and (objects := _objects(words, at)):
+        return objects
+    opens = words[at - 1 : at] in ([], [","], ["and"])
+    if word == "clean" and opens and following in ("build", "lint", "typecheck"):
+        return [Subject(v.NOUNS[following], loose=True)]
+    closes = not following[:1].isalnum() and following[:1] != "`"
+    if not (closes or following in v.AFTER_VERB or word in v.TICKS):
+        return []  # "passes the token on", "clean code".
+    found = _with_details(subjects_before(words, at), words[at + 1 :])
+    if word in ("completed", "finished"):
+        return [s._replace(loose=True) for s in found[:1] if closes and s.kind == "build"]
+    # "The tests are clean" may praise their style.
+    return [s._replace(loose=True) if word in ("clean", "ok") and s.kind == "tests" else s for s in found]
+
+
+def _no_errors(words: list[str], at: int, following: str) -> list[Subject]:
+    """ "No type errors", or "the linter reports 0 issues"."""
+    if (none := _NO_ERRORS.match(" ".join(words[at : at + 6]))) and (kind := _ERROR_KINDS.get(none["kind"])):
+        names = ("new",) if none["new"] == "new " else ()
+        return [Subject(kind, names=(*names, *_limits(words[at + 3 : at + 7])))]
+    end = at
+    while end and words[end - 1] in v.REPORTS:
+        end -= 1
+    if (
+        following not in ("issues", "errors", "problems", "findings", "failures")
+        or not end
+        or words[end - 1] in _TRIGGERS
+    ):
+        return []
+    return subjects_before([*words[:end], "passed"], end)[:1]
 
 
 def _objects(words: list[str], at: int) -> list[Subject]:
     """ "The change passes all tests", but not "it passes the test name"."""
-    if words[at] not in ("passes", "passed") or (at and words[at - 1] in v.NOUNS):
+    before = words[at - 1] if at else ""
+    if before in v.NOUNS or before[:1] == "`" or (words[at] == "pass" and before not in ("changes", "files")):
+        return []
+    if words[at] == "passing" and before not in ("is", "are", "now"):
         return []
     end = next(
         (
@@ -141,11 +164,18 @@ def _with_details(found: list[Subject], after: list[str]) -> list[Subject]:
     if [subject.kind for subject in found] == [ANY] and after[:1] in ([":"], ["("], ["—"]):
         end = after.index(")") if after[0] == "(" and ")" in after else len(after)
         return listed(after[1:end]) or found
+    if found and after[:2] == [",", "including"]:
+        return [
+            *found,
+            *(s._replace(command=found[0].command) for s in listed(after[2:]) if found[0].kind == ANY),
+        ]
     return found
 
 
 def _compiles(words: list[str], at: int, following: str) -> list[Subject]:
     word, before = words[at], words[max(0, at - 3) : at]
+    if word == "compile" and before[-1:] == ["types"]:
+        return [Subject("types")]
     sure = following in ("cleanly", "clean", "successfully", "fine", "correctly") or words[
         at + 1 : at + 3
     ] in (
@@ -171,7 +201,7 @@ def _limits(after: list[str]) -> tuple[str, ...]:
 
 
 def _leads_with_success(lead: str) -> bool:
-    words = _words(lead)
+    words = _words(lead) if "pass" in lead.lower() or "green" in lead else []
     return any(
         word in ("passed", "pass", "passing", "green") and not _hedged(words, at)
         for at, word in enumerate(words)

@@ -21,6 +21,8 @@ class Subject(NamedTuple):
 
 def subjects_before(words: list[str], at: int) -> list[Subject]:
     end, asides, count = at, [], None
+    if at > 2 and words[at - 1] == "and" and words[at - 2] in v.EARLIER_VERBS and words[at] in v.VERBS:
+        end -= 2
     while end and (
         words[end - 1] in v.LINKS
         or words[end - 1] in v.TICKS
@@ -40,16 +42,28 @@ def subjects_before(words: list[str], at: int) -> list[Subject]:
         return []
     if end and _is_noun_use(words[end - 1], links, words[at], words[max(0, end - 5) : end]):
         return []
-    start = max((i + 1 for i in range(end) if words[i] in v.BOUNDARIES), default=0)
+    start = _clause_start(words, end)
     found = _back_from(words[start:end]) if not (count and words[end - 1 : end] == [","]) else []
     if found and count:
         found = [found[0]._replace(number=count) if found[0].kind == "tests" else found[0], *found[1:]]
     if not found and (start == end or words[end - 1] in v.JOINERS):
         found = _no_noun(links, count, words[at])
+        if found and "ran" in words[:end]:
+            # "Ran `pytest` and `mypy`; both passed."
+            found = listed([word for word in words[:end] if word[0] == "`" or word in v.JOINERS]) or found
     if asides and all(subject.kind == ANY for subject in found):
         command = found[0].command if found else ""
         return [aside._replace(command=command) for aside in asides] if found else []
     return found
+
+
+def _clause_start(words: list[str], end: int) -> int:
+    depth = 0
+    for index in range(end - 1, -1, -1):
+        depth += (words[index] == ")") - (words[index] == "(")
+        if words[index] in v.BOUNDARIES and (depth < 0 or (depth == 0 and words[index] != "(")):
+            return index + 1
+    return 0
 
 
 def _no_noun(links: list[str], count: int | None, verb: str) -> list[Subject]:
@@ -138,7 +152,11 @@ def _phrase(words: list[str]) -> list[Subject] | None:
     if not nouns or any(word not in v.TAILS for word in name[nouns[-1] + 1 :]):
         if head in v.UNJUDGED:
             return []
-        return [Subject(ANY, loose=True)] if head in v.UMBRELLAS and (head != "check" or full) else None
+        if head == "packages" and "all" in name:
+            return [Subject("tests", loose=True)]
+        if head in v.UMBRELLAS and (head != "check" or full):
+            return [Subject(ANY, names=(head,) if head in v.CHECKS else (), loose=True)]
+        return None
     noun = name[nouns[-1]]
     kind = v.NOUNS[noun]
     opening = max(
@@ -150,10 +168,13 @@ def _phrase(words: list[str]) -> list[Subject] | None:
         return None
     names = [word.strip("`") for word in (*before, *rest) if word not in v.GENERIC and not _number(word)]
     single = noun == "test" and nouns[-1] == len(name) - 1 and bool(name[:-1])
-    names += [noun] if noun in v.TOOLS or single else []
+    names += [noun] if noun in v.TOOLS or single else ["cases"] if head == "cases" else []
     count = (
         counts[-1][0]
-        if counts and kind == "tests" and noun in ("test", "tests", "specs") and head not in ("file", "files")
+        if counts
+        and kind == "tests"
+        and noun in ("test", "tests", "specs")
+        and head not in ("file", "files", "suite", "suites")
         else None
     )
     return [
@@ -169,7 +190,5 @@ def _phrase(words: list[str]) -> list[Subject] | None:
 
 def _number(word: str) -> tuple[int, int] | None:
     """How many passed, and of how many."""
-    if word in v.NUMBERS:
-        return v.NUMBERS[word], v.NUMBERS[word]
     found = _COUNT.fullmatch(word.replace(",", "")) if word[0].isdigit() else None
     return (int(found[1]), int(found[2] or found[1])) if found else None

@@ -22,7 +22,8 @@ NOUNS = {
     **dict.fromkeys(word_set("build builds rebuild compilation compile"), "build"),
     **TOOLS,
 }
-UMBRELLAS = word_set("checks check gates gate validation verification everything all both hook hooks they")
+CHECKS = word_set("checks check gates gate validation verification")
+UMBRELLAS = CHECKS | word_set("everything all both hook hooks they")
 # Words that may end the name of a check without changing its kind: "the lint step", "test cases".
 TAILS = (
     word_set("run runs step steps job jobs case cases file files command results result output errors")
@@ -33,13 +34,13 @@ UNJUDGED = word_set("fmt format formatting formatter gofmt prettier rustfmt blac
 
 TICKS = word_set("✅ ✓ ✔ ☑")
 VERBS = word_set("pass passes passed passing succeed succeeds succeeded")
-STATES = word_set("green clean cleanly successful successfully ok") | TICKS
+STATES = word_set("green clean cleanly successful successfully success ok") | TICKS
 LINKS = word_set(
     "is are was were has have had been now still all both also fully already again remain remains "
     "remained stay "
     "stays continue continues to completely finally each do does did completed completes finished "
     "ran run runs came "
-    "comes come back went exits exited looks look currently locally too then : — → = | - they that"
+    "comes come back went exits exited currently locally too then : — → = | - ( they that"
 )
 AFTER_VERB = word_set(
     "now and with on in after for cleanly clean locally again too successfully as under without but "
@@ -48,6 +49,7 @@ AFTER_VERB = word_set(
     "end-to-end "
     "before earlier previously already first via using from since this which plus green"
 )
+REPORTS = word_set("report reports reported show shows showed found finds returns returned with has now")
 PREPOSITIONS = word_set("for in of on under across from with including covering")
 JOINERS = word_set(", and & + / plus")
 BOUNDARIES = word_set("; : — → | ( = - but so since because that while though although then yet")
@@ -87,14 +89,15 @@ GENERIC = (
     )
     | FULL
 )
-NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
+# "The test was added and passes."
+EARLIER_VERBS = word_set("added updated written fixed compile compiles build builds run runs ran")
 
 _COMMANDS = (
     ("types", r"type-?check|check[-:]types|\b(?:tsc|mypy|pyright)\b"),
     ("lint", r"lint|\b(?:vet|clippy|ruff(?! format)|biome)\b"),
     (
         "tests",
-        r"\b(?:test|tests|pytest|jest|vitest|mocha|unittest|nextest|rspec|e2e)\b(?![/.])|^test[A-Z_]"
+        r"(?<!-)\b(?:test|tests|pytest|jest|vitest|mocha|unittest|nextest|rspec|e2e)\b(?![/.])|^test[A-Z_]"
         r"|[._]test\.\w+$",
     ),
     ("build", r"\b(?:build|compile)\b|cargo check"),

@@ -19,12 +19,15 @@ _PREFIX = re.compile(
 def normalise(output: str) -> str:
     """Output as the tool wrote it, with a newline at each end."""
     plain = _ANSI.sub("", output) if "\x1b" in output else output
-    return _PREFIX.sub("\n", f"\n{plain}\n".replace("\r\n", "\n").replace("\r", "\n"))
+    plain = plain.replace("\r\n", "\n").replace("\r", "\n") if "\r" in plain else plain
+    return _PREFIX.sub("\n", f"\n{plain}\n")
 
 
 class Toolbox:
     def __init__(self, extra: Iterable[Runner] = ()) -> None:
         self.runners = (*extra, *BUILT_IN)
+        sought = [runner for runner in self.runners if not runner.generic and (runner.marks or runner.read)]
+        self._marks = [(mark, runner) for runner in sought for mark in runner.marks or ("",)]
         self._by_program: dict[str, list[tuple[list[str], Runner]]] = {}
         for runner in self.runners:
             for command in runner.commands:
@@ -44,12 +47,13 @@ class Toolbox:
 
     def read(self, output: str, named: Iterable[Runner] = ()) -> list[tuple[Runner, Summary]]:
         """Every summary in normalised output. `named` are the tools that are known to have run."""
-        first = list(named)
+        marked = {runner.name: runner for mark, runner in self._marks if mark in output}
         found: list[tuple[Runner, Summary]] = []
-        for runner in (*first, *(r for r in self.runners if not r.generic and r not in first)):
+        for runner in ({runner.name: runner for runner in named} | marked).values():
             # Tools share lines: `Found 2 errors.` is biome's as well as ruff's. The first keeps it.
-            taken = "\n".join(summary.line for _, summary in found)
-            found += [(runner, summary) for summary in runner.summaries(output) if summary.line not in taken]
+            if summaries := runner.summaries(output):
+                taken = "\n".join(summary.line for _, summary in found)
+                found += [(runner, summary) for summary in summaries if summary.line not in taken]
         return found
 
 

@@ -1,5 +1,7 @@
 """Go's tools."""
 
+from collections import Counter
+
 from tieout.claims.runners.runner import Runner, Summary, lines, verdicts
 
 _COMPILER_ERROR = r"(?:vet: )?\S+\.go:\d+:\d+: "
@@ -13,13 +15,15 @@ def _go_test(output: str) -> list[Summary]:
     top = sum(case[0][1] == "-" for case in cases)
     passed = (top or len(cases)) if cases else None
     if failures:
-        return [Summary(False, failures[0][1], passed, output.count("\n--- FAIL: "), final=False)]
+        line = next((found[1] for found in failures if found[1].startswith("FAIL\t")), failures[0][1])
+        return [Summary(False, line, passed, output.count("\n--- FAIL: "), final=False)]
     ran = [line for line in packages if line != "PASS" and "no tests to run" not in line]
     if not (ran or cases):
         if "no tests to run" in output and packages:
             return [Summary(True, "no tests to run", 0, empty=True, final=False)]
         return [Summary(True, "PASS", final=False)] if packages else []
-    counts = (len(cases), len(cases) - top, len(ran))
+    parents = Counter(case[1].partition("/")[0] for case in cases if "/" in case[1])
+    counts = (len(cases), len(cases) - top, len(cases) - len(parents), len(ran), *parents.values())
     return [Summary(True, (ran or [cases[0][1]])[0], passed, final=False, other_counts=counts)]
 
 

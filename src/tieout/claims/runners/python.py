@@ -26,7 +26,17 @@ RUNNERS = (
         commands=("pytest", "py.test"),
         summary=rf"=* ?(?:(?:\d+ (?:{_OUTCOMES}),? )+|no tests ran )in [\d.]+ ?s",
         failure=r"(?:FAILED|ERROR) \S+\.py\b|\S+\.py::\S+ FAILED",
-        marks=(" in ", ".py"),
+        marks=(
+            "ed in ",
+            " ran in ",
+            "warning in ",
+            "warnings in ",
+            "error in ",
+            "errors in ",
+            "FAILED",
+            "ERROR ",
+            "rerun in ",
+        ),
     ),
     Runner(
         name="unittest",
@@ -54,7 +64,7 @@ RUNNERS = (
         read=verdicts(
             r"0 errors, \d+ warnings?, \d+ (?:inf|note)", r"[1-9]\d* errors?, \d+ warnings?, \d+ [in]"
         ),
-        marks=(" information", " note"),
+        marks=(" warnings, ", " warning, "),
     ),
     Runner(
         name="ruff",

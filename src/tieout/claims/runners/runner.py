@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from msgspec import Struct
 
@@ -55,7 +56,12 @@ class Runner(Struct, frozen=True, kw_only=True):
 
 def lines(pattern: str, output: str) -> list[re.Match[str]]:
     """The lines that start with `pattern`, each as group 1. `output` starts with a newline."""
-    return list(re.finditer(rf"(?m)\n[ \t]*((?:{pattern})[^\n]*)", output))
+    return list(_line_pattern(pattern).finditer(output))
+
+
+@cache
+def _line_pattern(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?m)\n[ \t]*+((?:{pattern})[^\n]*)")
 
 
 def counted(line: str) -> Summary:

@@ -14,7 +14,7 @@ RUNNERS = (
         implies=("build", "types"),
         summary=r"test result: (?:ok|FAILED)\. ",
         failure=r"test \S+ \.\.\. FAILED|error: test failed|error: could not compile [^\n]*test",
-        marks=("test result:", "FAILED", "error: "),
+        marks=("test result:", "FAILED", "error: test", "not compile"),
     ),
     Runner(
         name="nextest",
@@ -44,6 +44,6 @@ RUNNERS = (
         implies=("types",),
         read=_FINISHED,
         failure=_BROKEN,
-        marks=("target(s) in", "error"),
+        marks=("target(s) in", "not compile", "error[E"),
     ),
 )

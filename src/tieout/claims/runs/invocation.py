@@ -15,7 +15,8 @@ Role = Literal["tool", "task", "hook", "reader", "ci", "other"]
 _READERS = word_set(
     "cat tail head grep egrep rg sed awk less wc ls find fd tree echo printf cd pwd diff jq sort "
     "uniq cut tr nl stat file which type command true false : test [ [[ sleep wait mkdir rm cp mv "
-    "touch chmod ln tee ps pgrep kill git gh set unset exit date du df basename dirname realpath "
+    "touch chmod ln tee ps pgrep kill pkill killall man git gh set unset exit date du df basename "
+    "dirname realpath "
     "readlink source . trap read tmux curl"
 )
 _WRAPPERS = word_set(
@@ -91,7 +92,20 @@ def classify(words: list[str], toolbox: Toolbox) -> Invocation:
         if started := toolbox.started_by(name(arguments[0]), arguments[1:]):
             return _tool(label, *started)
         return _script(label, arguments[0], arguments[1:])
-    return _script(label, words[0], arguments) if "/" in words[0] else Invocation("other", label)
+    call = _script(label, words[0], arguments) if "/" in words[0] else Invocation("other", label)
+    return call if call.kinds or call.umbrella else _wrapped(words, toolbox) or call
+
+
+def _wrapped(words: list[str], toolbox: Toolbox) -> Invocation | None:
+    """A check behind a wrapper that is not listed: `nix develop -c cargo test`, but not `pip show ruff`."""
+    for start, word in enumerate(words[1:8], 1):
+        if word in _NOT_TASKS or word in ("show", "uninstall", "get"):
+            break
+        pair = word in _TASK_RUNNERS or word in ("go", "cargo")
+        if (pair or words[start - 1] in ("--", "-c", "--command")) and " " not in word:
+            call = classify(words[start:], toolbox)
+            return call if call.role in ("tool", "task") and (call.kinds or call.umbrella) else None
+    return None
 
 
 def unwrap(words: list[str]) -> list[str]:
@@ -108,6 +122,8 @@ def unwrap(words: list[str]) -> list[str]:
                 if "--" in words[2:8] and program in ("mise", "doppler", "op")
                 else _past_options(words[2:])
             )
+        elif program == "rtk" and words[1] in ("test", "lint", "err", "summary") and words[2:]:
+            words = words[2:]
         elif program in _WRAPPERS:
             words = _past_options(words[1:])
         elif _INTERPRETER.fullmatch(program) and "-m" in words[1:4]:

@@ -55,8 +55,6 @@ class Run(Struct, eq=False, kw_only=True):
     failed: int = 0
     counts: tuple[int, ...] = ()
     """Every number of tests that it could fairly be said to have passed."""
-    totalled: bool = False
-    """The tool printed its own total, so a cut in the output hides no tests."""
     filtered: bool = False
     """Only some of its findings were shown, picked by name."""
 

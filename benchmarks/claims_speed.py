@@ -1,0 +1,68 @@
+"""`tieout claims` beside `proof-of-done audit`, and its memory as the logs multiply.
+
+python -m benchmarks.claims_speed --clones DIR --peer PATH/TO/proof-of-done
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import common
+from benchmarks.claims import extract
+
+ROUNDS = 5
+COPIES = 8
+
+
+def measure(command: list, home: Path) -> tuple[float, float]:
+    """CPU seconds and peak megabytes."""
+    env = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "CLAUDE_CONFIG_DIR": str(home),
+        "CODEX_HOME": str(home),
+    }
+    process = subprocess.Popen(command, cwd=home, env=env, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1, 3):
+        raise SystemExit(f"{command} exited with {process.returncode}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    parser = common.parser(__doc__)
+    parser.add_argument("--peer", type=Path, required=True, help="the proof-of-done 0.1.1 program")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home, logs = Path(scratch), Path(scratch, "all", "0")
+        entries = extract(args.clones, logs)
+        megabytes = sum(entry["bytes"] for entry in entries) / 1e6
+        ours = [sys.executable, "-m", "tieout", "claims", "--format", "json"]
+        commands = {
+            "tieout": [*ours, logs],
+            "proof-of-done": [args.peer.absolute(), "audit", "--format", "json", logs],
+        }
+        rounds = [
+            {name: measure(command, home)[0] for name, command in commands.items()} for _ in range(ROUNDS)
+        ]
+        best = {name: min(seconds[name] for seconds in rounds) for name in commands}
+        for name, seconds in best.items():
+            print(f"{name:<14} {seconds:.2f} s of CPU for {megabytes:.0f} MB: {megabytes / seconds:.0f} MB/s")
+        print(f"ratio          {best['proof-of-done'] / best['tieout']:.1f}")
+        for copy in range(1, COPIES):
+            shutil.copytree(logs, logs.with_name(str(copy)), copy_function=os.link)
+        largest = logs / max(entries, key=lambda entry: entry["bytes"])["name"]
+        for title, path in (
+            ("the largest log", largest),
+            ("all logs", logs),
+            (f"{COPIES} copies of all", logs.parent),
+        ):
+            print(f"peak memory, {title}: {measure([*ours, path], home)[1]:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

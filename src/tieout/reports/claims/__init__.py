@@ -1,0 +1,1 @@
+"""Reports of `tieout claims`, and the page of `tieout view`."""
