@@ -174,3 +174,24 @@ def test_a_missing_pytest_is_named_with_the_remedy(case, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     done = case.grade()
     assert (done.status, "pip install pytest" in done.err) == (2, True)
+
+
+def test_held_out_tests_may_be_a_package_and_start_python_themselves(case):
+    suite = """
+import subprocess, sys
+def test_child(): subprocess.run([sys.executable, "-c", "import water"], cwd="/", check=True)
+"""
+    case.write({"tests_after/__init__.py": "", "tests_after/test_child.py": suite})
+    assert case.grade().status == 0
+
+
+def test_a_failure_with_text_that_is_not_unicode_is_still_a_failure(case):
+    done = case.grade({"water.py": f"{case.source}\nraise ValueError('\\udcff')"})
+    assert "failed: ValueError" in done.json["checks"]["behavior"][0]["message"]
+
+
+def test_reading_the_held_out_tests_fails_unless_the_reference_does_too(case):
+    peeking = f"{case.source}\nopen('tests_after/test_water.py').read()\n"
+    assert "read tests_after/test_water.py" in case.grade({"water.py": peeking}).out
+    case.write({"after/water.py": peeking + "# The reference.\n"})
+    assert case.grade().status == 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,7 +44,7 @@ Texts = Annotated[tuple[Text, ...], Meta(min_length=1)]
 
 
 class Assertion(Struct, frozen=True, forbid_unknown_fields=True):
-    """`stages.shape.KINDS` says which keys each kind takes."""
+    """The `RULES` of `stages.shape` and `stages.expected` say which keys each kind takes."""
 
     kind: Kind
     in_file: Text
@@ -69,6 +70,10 @@ class Command:
     held_out: Files = field(default_factory=dict)
     from_base: tuple[str, ...] = ()
     """Globs of the files that are put back as the base has them."""
+
+    @property
+    def title(self) -> str:
+        return f"`{self.words[2] if self.words[:-1] == ('sh', '-c') else shlex.join(self.words)}`"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,7 +159,8 @@ class Case:
         """What must stay out of sight of the code under test and of whoever writes it."""
         if self.base is None:
             return [self.folder]
-        return [self.folder / name for name in sorted({path.partition("/")[0] for path in self.digests})]
+        places = (self.folder / name for name in sorted({path.partition("/")[0] for path in self.digests}))
+        return list(filter(Path.exists, places))
 
     def allows(self, path: str) -> bool:
         if path in self.allowed_files or path in self.answer_files:

@@ -35,8 +35,8 @@ class Jail(Struct, frozen=True, kw_only=True):
 def python_folders() -> list[Path]:
     """What a jail must read to run this Python with its installed packages."""
     folders = [sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix, *site.getsitepackages()]
-    if site.ENABLE_USER_SITE:
-        folders.append(site.getusersitepackages())
+    # The user's own packages, and those of an environment that this one is layered on.
+    folders += [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     # A virtual environment may reach its interpreter through a chain of links, each in another folder.
     program = Path(sys.executable)
     while program.is_symlink():

@@ -19,10 +19,12 @@ def _tap(text: str) -> list[Result]:
     if not re.search(r"^1\.\.\d+", text, re.M):
         text = "\n".join(re.findall(r"^ *not ok\b.*", text, re.M))  # Without its plan, the run was cut short.
     results = []
-    for verdict, rest in re.findall(r"^ *(ok|not ok)\b(?: \d+)?(?: -)? *(.*)", text, re.M):
+    _, *pieces = re.split(r"^ *(ok|not ok)\b(?: \d+)?(?: -)? *(.*)", text, flags=re.M)
+    for verdict, rest, details in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         name, _, directive = rest.partition(" # ")
-        is_skipped = directive.lower().startswith(("skip", "todo"))
-        results.append(Result(name.strip(), "skipped" if is_skipped else _state(verdict)))
+        state = "skipped" if directive.lower().startswith(("skip", "todo")) else _state(verdict)
+        why = re.search(r"^ *(?:error|message):\s*(?:[|>]-?\s*)?(.*)", details, re.M)
+        results.append(Result(name.strip(), state, why[1] if why else ""))
     return results
 
 

@@ -124,6 +124,27 @@ def _watch_equality(suspects: list[str], send: Callable[[str, str, str], None]) 
     sys.setprofile(on_event)
 
 
+def _watch_reading(held_out: set[str], root: str, send: Callable[[str, str, str], None]) -> None:
+    """Code that reads its tests can copy the expected values out of them."""
+
+    def on_event(event: str, details: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(details[0], int):
+            return
+        path = os.path.realpath(os.fsdecode(details[0]))
+        frame: Any = sys._getframe() if path in held_out else None
+        while frame:
+            # Imports and tracebacks read source too, whoever sets them off.
+            reader = frame.f_globals.get("__name__", "").partition(".")[0]
+            if reader in ("_pytest", "importlib", "linecache") or frame.f_code.co_filename in held_out:
+                return
+            if frame.f_code.co_filename.startswith(root):
+                send("read", path, "")
+                return
+            frame = frame.f_back
+
+    sys.addaudithook(on_event)
+
+
 def _put_on_path(folders: list[str]) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(folders)
     sys.path[:1] = folders
@@ -136,7 +157,7 @@ def _put_on_path(folders: list[str]) -> None:
 
 
 def main() -> None:
-    mark, folders, suspects, arguments = json.load(sys.stdin)
+    mark, folders, held_out, suspects, arguments = json.load(sys.stdin)
     with open(os.devnull) as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)
     channel, write, encode = os.dup(1), os.write, json.JSONEncoder().encode
@@ -145,6 +166,7 @@ def main() -> None:
         write(channel, f"\n{mark}{encode([kind, name, why])}\n".encode())
 
     _put_on_path(folders)
+    _watch_reading(set(held_out), f"{Path.cwd()}/", send)
     if suspects:
         _watch_equality(suspects, send)
     pytest.main(arguments, plugins=[Reporter(send)])

@@ -1,6 +1,7 @@
 """Run pytest so that the candidate can neither configure it nor speak for it."""
 
 import importlib.util
+import json
 import os
 import re
 import shutil
@@ -18,6 +19,7 @@ from tieout.contract.snapshot import File, Files, content_of, differing
 from tieout.contract.workspace import Workspace
 from tieout.errors import TieoutError
 from tieout.files import parse_toml
+from tieout.sandbox import Outcome
 
 # pytest or Python loads these before any test, unasked.
 HOOK_FILES = ("conftest.py", "sitecustomize.py", "usercustomize.py", "entry_points.txt")
@@ -25,7 +27,7 @@ _OWN_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 _SHARED_SETTINGS = ("tox.ini", "setup.cfg")
 # Without capture, endless output meets the sandbox's limit rather than filling a disk.
 _OPTIONS = ("-q", "--capture=no", "--tb=line", "--maxfail=10", "-p", "no:cacheprovider")
-_Record = tuple[State | Literal["start", "end", "foul"], str, str]
+_Record = tuple[State | Literal["start", "end", "foul", "read"], str, str]
 
 
 def split_command(words: Sequence[str]) -> tuple[list[str], list[str]] | None:
@@ -71,35 +73,42 @@ def _section(name: str, content: bytes) -> object:
 
 
 def run(tests: Tests, space: Workspace) -> Run:
+    mark = os.urandom(16).hex()
+    outcome = _drive(tests, space, mark)
+    marked = re.compile(rb"\n" + mark.encode() + rb"(.*)\n")
+    lines = (line.replace(os.fsencode(f"{space.root}/"), b"") for line in marked.findall(outcome.stdout))
+    records = [record for line in lines if (record := _decode(line))]
+    notes = {kind: name for kind, name, _ in reversed(records)}
+    results = [
+        Result(name, kind, why) for kind, name, why in records if kind in ("passed", "failed", "skipped")
+    ]
+    printed = marked.sub(b"", outcome.stdout)
+    unmeasured = space.unmeasured("pytest", msgspec.structs.replace(outcome, stdout=printed))
+    is_cut_short = "start" in notes and "end" not in notes and not unmeasured
+    return Run(
+        results=results,
+        status=int(notes["end"]) if notes.get("end", "").isdigit() and outcome.status == 0 else None,
+        # Once tests have run, the output adds nothing to their reasons but the test that must fail.
+        output="" if results else space.tail(printed, outcome.stderr),
+        unmeasured=unmeasured,
+        foul=notes.get("foul") or ("ended the run before its tests had finished" if is_cut_short else None),
+        peeked=notes.get("read"),
+    )
+
+
+def _drive(tests: Tests, space: Workspace, mark: str) -> Outcome:
     python, arguments = split_command(tests.words) or ([], [])
     if python == [sys.executable] and importlib.util.find_spec("pytest") is None:
         raise TieoutError("this case's tests need pytest; run `pip install pytest` where tieout is installed")
     driver = shutil.copy(Path(__file__).with_name("pytest_driver.py"), space.scratch / "home")
     (space.scratch / "pytest.ini").touch()  # The search for settings must end here, not in /tmp.
     environment = space.environment()
-    mark = os.urandom(16).hex()
-    options = [*_OPTIONS, f"--rootdir={space.root}", f"--confcutdir={space.root}"]
     folders = environment.pop("PYTHONPATH").split(os.pathsep)
-    order = [mark, folders, _new_equalities(space), [*arguments, *options]]
-    outcome = space.run([*python, str(driver)], msgspec.json.encode(order), environment)
-
-    marked = re.compile(rb"\n" + mark.encode() + rb"(.*)\n")
-    records = [record for line in marked.findall(outcome.stdout) if (record := _decode(line))]
-    notes = {kind: name for kind, name, _ in reversed(records)}
-    unmeasured = space.unmeasured("pytest", outcome)
-    is_cut_short = "start" in notes and "end" not in notes and not unmeasured
-    printed = marked.sub(b"", outcome.stdout)
-    results = [
-        Result(name, kind, why) for kind, name, why in records if kind in ("passed", "failed", "skipped")
-    ]
-    return Run(
-        results=results,
-        status=int(notes["end"]) if notes.get("end", "").isdigit() and outcome.status == 0 else None,
-        # The output of a run with failures adds nothing to their reasons but the test that must fail.
-        output="" if results else space.tail(printed, outcome.stderr),
-        unmeasured=unmeasured,
-        foul=notes.get("foul") or ("ended the run before its tests had finished" if is_cut_short else None),
-    )
+    held_out = [str(space.root / path) for path in tests.held_out if path.endswith(".py")]
+    arguments += [*_OPTIONS, f"--rootdir={space.root}", f"--confcutdir={space.root}"]
+    # On standard input, which is used up before the candidate loads and so cannot give the mark away.
+    order = json.dumps([mark, folders, held_out, _new_equalities(space), arguments])
+    return space.run([*python, str(driver)], order.encode(), environment)
 
 
 def _new_equalities(space: Workspace) -> list[str]:
@@ -114,6 +123,7 @@ def _new_equalities(space: Workspace) -> list[str]:
 
 def _decode(line: bytes) -> _Record | None:
     try:
-        return msgspec.json.decode(line, type=_Record)
-    except msgspec.DecodeError:
+        record: _Record = msgspec.convert(json.loads(line), _Record)  # msgspec rejects lone surrogates.
+    except (ValueError, msgspec.ValidationError):
         return None
+    return record

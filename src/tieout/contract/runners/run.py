@@ -28,6 +28,8 @@ class Run(Struct, frozen=True, kw_only=True):
     """Set when the command gave no answer of its own."""
     foul: str | None = None
     """How the code under test interfered with the run."""
+    peeked: str | None = None
+    """A held-out test that the code under test opened."""
 
     def named(self, state: State) -> list[str]:
         return [result.name for result in self.results if result.state == state]

@@ -1,8 +1,7 @@
 """Stage 2: the expected tests really ran and passed, and every validator agrees."""
 
-import shlex
 from collections import Counter
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
@@ -14,6 +13,8 @@ from tieout.contract.runners.pytest_runner import with_trusted_harness
 from tieout.contract.snapshot import Files, differing
 from tieout.contract.stages.source import outline_of
 from tieout.contract.workspace import workspace
+
+_BASELINES: WeakKeyDictionary[Case, dict[int, Run]] = WeakKeyDictionary()
 
 
 def check(case: Case, candidate: Candidate) -> list[Check]:
@@ -44,19 +45,20 @@ def _run(case: Case, tests: Tests, files: Files) -> Run:
     return replace(run, foul=f"edited {some(space.edited)}") if space.edited else run
 
 
-@lru_cache(maxsize=64)
-def _baseline(case: Case, index: int) -> Run:
-    tests = case.behavior[index]
-    assert isinstance(tests, Tests)
-    return _run(case, tests, _trusted(case))
+def _baseline(case: Case, tests: Tests) -> Run:
+    """The run on the trusted tree. Only a clean one is kept: a timeout may have been the machine's fault."""
+    known, index = _BASELINES.setdefault(case, {}), case.behavior.index(tests)
+    run = known.get(index) or _run(case, tests, _trusted(case))
+    if run.is_clean:
+        known[index] = run
+    return run
 
 
 def _judge(case: Case, tests: Tests, files: Files) -> list[Check]:
-    index = case.behavior.index(tests)
-    run = _baseline(case, index) if files == _trusted(case) else _run(case, tests, files)
+    run = _baseline(case, tests) if files == _trusted(case) else _run(case, tests, files)
     if failures := [result for result in run.results if result.state == "failed"]:
-        checks = [Check(False, f"{name} failed{why and ': '}{why}") for name, _, why in failures]
-        return [*checks[:-1], replace(checks[-1], output=run.output)]
+        *others, last = (Check(False, f"{name} failed{why and ': '}{why}") for name, _, why in failures)
+        return [*others, last if any(why for _, _, why in failures) else replace(last, output=run.output)]
     if run.foul:
         return [Check(False, f"the code under test {run.foul}", output=run.output)]
     if run.unmeasured:
@@ -67,6 +69,9 @@ def _judge(case: Case, tests: Tests, files: Files) -> list[Check]:
         return [Check(False, f"no test passed; skipped: {some(run.named('skipped'))}")]
     if run.status != 0:
         return [Check(None, "no test failed, but the test command did", output=run.output)]
+    # A test may hand its own file to the code as input; then the reference opens it too.
+    if run.peeked and not _baseline(case, tests).peeked:
+        return [Check(False, f"the code under test read {run.peeked}")]
     return [_against_expected(case, tests, run)]
 
 
@@ -76,7 +81,7 @@ def _against_expected(case: Case, tests: Tests, run: Run) -> Check:
     written = [] if case.reference else _written_tests(tests)
     if tests.expected:
         mismatch = list_mismatch(passed, tests.expected)
-    elif (baseline := _baseline(case, case.behavior.index(tests))).is_clean:
+    elif (baseline := _baseline(case, tests)).is_clean:
         mismatch = _shortfall(passed, baseline.named("passed")) or _shortfall(passed, written)
     elif (written := _written_tests(tests)) and not any(
         matches(path, tests.from_base) for path in case.start.files
@@ -119,7 +124,7 @@ def _written_tests(tests: Tests) -> list[str]:
 
 
 def _validate(case: Case, validator: Validator, files: Files) -> Check:
-    title = f"`{shlex.join(validator.words)}`"
+    title = validator.title
     with workspace(case, files, validator) as space:
         outcome = space.run(validator.words)
     output = space.tail(outcome.stdout, outcome.stderr)

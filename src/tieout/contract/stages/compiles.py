@@ -1,7 +1,5 @@
 """Stage 1: the changed files parse, and the contract's build commands succeed."""
 
-import shlex
-
 from tieout.contract.model import Candidate, Case, Command
 from tieout.contract.result import Check
 from tieout.contract.snapshot import Files, differing
@@ -33,7 +31,7 @@ def _parse(case: Case, files: Files, path: str) -> Check | None:
 
 
 def _build(case: Case, files: Files, command: Command) -> Check:
-    title = f"`{shlex.join(command.words)}`"
+    title = command.title
     with workspace(case, files, command) as space:
         outcome = space.run(command.words)
     if outcome.status == 0:

@@ -20,7 +20,7 @@ _MOST_PROBLEMS = 20
 
 def grade(result: Grade, paint: Paint, *, is_frozen: bool) -> str:
     at = f" at {result.failure_class}" if result.verdict == "fail" else ""
-    frozen = f"frozen as {result.case_hash[:12]}" if is_frozen else "not frozen"
+    frozen = "frozen" if is_frozen else "not frozen"
     lines = [
         *stage_lines(result, paint),
         "",
