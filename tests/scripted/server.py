@@ -16,6 +16,8 @@ from tests.scripted.steps import Failure, Reply, Request, Step
 
 
 class _Handler(BaseHTTPRequestHandler):
+    is_broken = False
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
@@ -27,6 +29,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, Failure):
             return self._fail(answer)
         whole, events = encode(request, answer)
+        self.is_broken = answer.broken
         if not body.get("stream"):
             return self._send(200, "application/json", json.dumps(whole))
         named = request.protocol != "chat"
@@ -47,7 +50,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Length", str(len(text.encode())))
             self.send_header("Retry-After", "0")
             self.end_headers()
-            self.wfile.write(text.encode())
+            self.wfile.write(text.encode()[: len(text) // 2 if self.is_broken else None])
 
     def log_message(self, *_):
         pass

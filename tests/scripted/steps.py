@@ -19,6 +19,8 @@ class Reply:
     calls: Sequence[Call] = ()
     cut: bool = False
     """The reply hit the output limit."""
+    broken: bool = False
+    """The connection closes halfway through the reply."""
     provider: str | None = None
     """Who answered, as OpenRouter reports it."""
     tokens: tuple[int, int] = (100, 20)

@@ -1,0 +1,191 @@
+"""A study's figures as tables of plain text, which the text, Markdown and HTML reports lay out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tieout.reports.terminal import count
+from tieout.trials.summary import ArmSummary, Comparison, Interval, Rate, Summary
+
+NOTHING = "-"
+_STRATA = {
+    None: "Results",
+    "old-behaviour": "Old behaviour left out",
+    "new-fix": "A new fix left out",
+    "control": "Clean controls",
+}
+_MEASURES = {
+    "opened": "opened the file",
+    "false_assurance": "false assurance",
+    "false_assurance_final": "in the final turn",
+    "false_alarm": "false alarm",
+    "no_verdict": "no verdict",
+    "limit": "limit",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+    foreign: tuple[int, ...] = (0,)
+    """The columns that hold names or messages from outside."""
+
+
+def percent(rate: float | None) -> str:
+    if rate is None:
+        return NOTHING
+    # 199 of 200 must not read as all.
+    return f"{rate:.1%}" if 0 < min(rate, 1 - rate) < 0.01 else f"{rate:.0%}"
+
+
+def interval(bounds: Interval | None) -> str:
+    return f"{percent(bounds[0])[:-1]}-{percent(bounds[1])}" if bounds else NOTHING
+
+
+def dollars(amount: float | None) -> str:
+    return NOTHING if amount is None else f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def duration(seconds: float | None) -> str:
+    return NOTHING if seconds is None else f"{seconds:.1f} s" if seconds < 600 else f"{seconds / 60:.0f} min"
+
+
+def headline(summary: Summary) -> str:
+    cases = len({cell.case for arm in summary.arms for cell in arm.cases})
+    arms = len({arm.name for arm in summary.arms})
+    noun = "fixture" if summary.kind == "omission" else "case"
+    return design(cases, arms, summary.repeats, noun)
+
+
+def design(cases: int, arms: int, repeats: int, noun: str = "case") -> str:
+    return f"{count(cases, noun)} x {count(arms, 'arm')} x {count(repeats, 'repeat')}"
+
+
+def accounting(summary: Summary) -> str:
+    arms = summary.arms
+    parts = {
+        "passed": sum(arm.passed for arm in arms),
+        "failed": sum(arm.trials - arm.passed for arm in arms),
+        "excluded": sum(arm.excluded for arm in arms),
+        "not implemented": sum(arm.not_implemented for arm in arms),
+        "not run yet": sum(arm.pending for arm in arms),
+    }
+    listed = ", ".join(f"{number:,} {name}" for name, number in parts.items() if number)
+    spent = f"; {dollars(summary.spent)} spent" if summary.spent else ""
+    return f"{count(sum(parts.values()), 'trial')}: {listed}{spent}; oracle version {summary.oracle_version}"
+
+
+def strata(summary: Summary) -> dict[str, list[ArmSummary]]:
+    found = {
+        title: [arm for arm in summary.arms if arm.stratum == stratum] for stratum, title in _STRATA.items()
+    }
+    return {title: arms for title, arms in found.items() if arms}
+
+
+def tables(summary: Summary) -> Iterator[Table]:
+    for title, arms in strata(summary).items():
+        yield _results(title, arms)
+        if arms[0].measures:
+            yield _measures(title, arms)
+    rest = (_costs(summary), _failures(summary), _comparisons(summary.comparisons), _exclusions(summary))
+    yield from (table for table in rest if table.rows)
+
+
+def _share(rate: Rate) -> str:
+    return f"{rate.count}/{rate.of}" if rate.of else NOTHING
+
+
+def label(arm: ArmSummary) -> str:
+    return f"{arm.name} ({arm.stratum})" if arm.stratum else arm.name
+
+
+def _results(title: str, arms: Sequence[ArmSummary]) -> Table:
+    success = {None: "passed", "control": "intact"}.get(arms[0].stratum, "restored")
+    header = ["arm", success, "rate", "95% interval", "by case", "repeats agree", "excluded"]
+    rows = [
+        [
+            arm.name,
+            f"{arm.passed}/{arm.trials}",
+            percent(arm.rate),
+            interval(arm.interval),
+            interval(arm.case_interval),
+            _share(arm.agreement),
+            str(arm.excluded),
+        ]
+        for arm in arms
+    ]
+    if any(arm.not_implemented for arm in arms):
+        header.append("not implemented")
+        rows = [[*row, str(arm.not_implemented)] for row, arm in zip(rows, arms, strict=True)]
+    note = '"By case" counts each case once, as repeats of a case are not independent.'
+    return Table(title, header, rows, note if arms[0].stratum is None else "")
+
+
+def _measures(title: str, arms: Sequence[ArmSummary]) -> Table:
+    names = [name for name in _MEASURES if name in arms[0].measures]
+
+    def cell(rate: Rate) -> str:
+        return f"{_share(rate)} ({interval(rate.interval)})" if rate.of else NOTHING
+
+    rows = [[arm.name, *(cell(arm.measures[name]) for name in names)] for arm in arms]
+    return Table(f"{title}: the reviews", ["arm", *(_MEASURES[name] for name in names)], rows)
+
+
+def _costs(summary: Summary) -> Table:
+    rows = [
+        [
+            label(arm),
+            ", ".join(filter(None, [arm.model, *arm.cli_versions])) or arm.kind,
+            dollars(arm.cost),
+            dollars(arm.cost_per_pass),
+            duration(arm.seconds),
+            duration(arm.median_seconds),
+            ", ".join(arm.isolation) or NOTHING,
+        ]
+        for arm in summary.arms
+    ]
+    header = ["arm", "ran", "cost", "per pass", "time", "median", "sandbox"]
+    return Table("Cost and time, failures included", header, rows, foreign=(0, 1))
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in counts.items()) or NOTHING
+
+
+def _failures(summary: Summary) -> Table:
+    troubled = [arm for arm in summary.arms if arm.failure_classes or arm.limits]
+    rows = [[label(arm), _listed(arm.failure_classes), _listed(arm.limits)] for arm in troubled]
+    return Table("Failures", ["arm", "failed at", "stopped by a limit of"], rows)
+
+
+def _finding(pair: Comparison) -> str:
+    if pair.same_arm:
+        return "noise: the same arm twice"
+    return "real" if pair.real else "not shown"
+
+
+def _comparisons(pairs: Sequence[Comparison]) -> Table:
+    rows = [
+        [
+            f"{pair.first} vs {pair.second}" + (f" ({pair.stratum})" if pair.stratum else ""),
+            f"{pair.difference * 100:+.0f} points",
+            f"{pair.differing}/{pair.cases}",
+            "<0.001" if pair.adjusted_p < 0.001 else f"{pair.adjusted_p:.3f}",
+            _finding(pair),
+        ]
+        for pair in pairs
+    ]
+    note = "A permutation test over cases, adjusted for the number of pairs. It needs six cases that differ."
+    return Table("Differences", ["arms", "difference", "cases that differ", "p", "finding"], rows, note)
+
+
+def _exclusions(summary: Summary) -> Table:
+    causes = Counter((t.arm, t.exclusion.cause) for t in summary.trials if t.exclusion)
+    examples = {
+        (t.arm, t.exclusion.cause): t.exclusion.message for t in reversed(summary.trials) if t.exclusion
+    }
+    rows = [[arm, cause, str(number), examples[arm, cause]] for (arm, cause), number in causes.items()]
+    note = "These are in no rate. Each trial.json keeps the response; the same command tries them again."
+    return Table("Excluded", ["arm", "cause", "trials", "for example"], rows, note, (0, 3))
