@@ -169,6 +169,9 @@ class History:
         if output.saved_to:
             self._outputs[name(output.saved_to)] = job
         self._update(job)
+        if job.status:
+            ran = max((run.order for run in job.runs), default=job.order)
+            self.journal.doubt(range(ran, job.order + len(job.script.steps)))
         for step, call in zip(job.script.steps, job.invocations, strict=True):
             if call.role == "ci":
                 self.doubts.append((self.order, Hearsay(output.at, "", "a look at CI", None)))

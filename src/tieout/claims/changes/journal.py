@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tieout.claims.changes.scripts import script_edits
 from tieout.claims.changes.substance import changes_code, language_of
 from tieout.claims.logs.events import Edit, Place
 from tieout.claims.paths import absolute, name, within
@@ -14,10 +15,10 @@ from tieout.claims.shell import Step
 Certainty = Literal["edit", "maybe", "switch"]
 """A source file changed; it may have; or the work tree moved to other commits, as after a finished task."""
 
-_WRITES = re.compile(r"""\.write\w*\(|open\([^)]*,\s*['"][wa]|writeFile""")
-_QUOTED_PATH = re.compile(r"""['"]([\w./~@-]+\.\w{1,6})['"]""")
 _SUBSTITUTION = re.compile(r"[\d,]*s([/|#])((?:(?!\1).)*)\1((?:(?!\1).)*)\1\w*")
 _MERGES = ("merge", "rebase", "cherry-pick", "revert", "apply", "am")
+_SWITCHES = ("checkout", "switch", "pull", "reset")
+_LEAVES_FILES = frozenset(("--check", "--stat", "--cached", "--abort", "--staged", "--soft", "-b", "-c"))
 
 
 class Change(Struct, eq=False):
@@ -39,9 +40,8 @@ class Change(Struct, eq=False):
         return self._substantial
 
     def cancels_after(self, order: int) -> bool:
-        """Whether this is half of a change that was both made and put back since `order`."""
-        restore = self.undone_by or self
-        return bool(restore.undoes) and restore.undoes[0].order > order
+        """Whether this was put back later, or only puts back what was changed since `order`."""
+        return bool(self.undone_by) or (bool(self.undoes) and self.undoes[0].order > order)
 
 
 class Journal:
@@ -53,6 +53,7 @@ class Journal:
         self._stashes: list[Change] = []
         self._backups: dict[str, tuple[str, int]] = {}
         self._committed = 0
+        self._reversed_patch = False
 
     def add_edit(self, order: int, edit: Edit, certainty: Certainty = "edit") -> None:
         if not language_of(edit.path):
@@ -71,49 +72,40 @@ class Journal:
     def add_step(self, order: int, at: Place, step: Step) -> None:
         words = unwrap(step.words) or step.words
         program = name(words[0])
-        paths = (
-            [absolute(word, step.cwd) for word in words[1:] if not word.startswith("-") and len(word) < 300]
-            if program in ("sed", "perl", "rm", "cp", "mv")
-            else []
-        )
         for target in written_by(step):
-            shown = (
-                step.stdin
-                if program in ("cat", "tee")
-                else " ".join(words[1:])
-                if program in ("echo", "printf")
-                else None
-            )
-            appends = step.appends or "-a" in words
-            self.add_edit(
-                order,
-                Edit(
-                    at,
-                    "",
-                    target,
-                    None if shown is None else [("", shown)],
-                    "change" if appends or shown is None else "write",
-                ),
-            )
+            self.add_edit(order, _redirected(at, step, target))
         if program == "git":
             self._git(order, at, step, *git_verb(words))
-        elif program in ("sed", "perl") and any(re.match(r"-[\dpnE]*i|--in-place", word) for word in words):
-            hunks = [(found[2], found[3]) for word in words if (found := _SUBSTITUTION.fullmatch(word))]
-            for path in paths:
-                if " " not in name(path):
-                    self.add_edit(order, Edit(at, "", path, hunks or None))
+        elif program in ("sed", "perl"):
+            self._in_place(order, at, step, words)
         elif program == "rm":
-            for path in paths:
+            for path in _operands(words, step.cwd):
                 self.add_edit(order, Edit(at, "", path, None, "delete"), "maybe")
-        elif program in ("cp", "mv") and len(paths) == 2:
+        elif program in ("cp", "mv") and len(paths := _operands(words, step.cwd)) == 2:
             self._copy(order, at, *paths)
         elif program == "patch":
             self._add(Change(order, at, step.cwd, "maybe", "a patch was applied"))
-        elif program.startswith(("python", "node", "ruby")) and _WRITES.search(
-            code := step.stdin or words[-1]
-        ):
-            for path in dict.fromkeys(_QUOTED_PATH.findall(code)):
-                self.add_edit(order, Edit(at, "", absolute(path, step.cwd), None), "maybe")
+        elif program.startswith(("python", "node", "ruby")):
+            paths, hunks = script_edits(step.stdin or words[-1])
+            for path in paths:
+                self.add_edit(
+                    order, Edit(at, "", absolute(path, step.cwd), hunks), "edit" if hunks else "maybe"
+                )
+
+    def _in_place(self, order: int, at: Place, step: Step, words: list[str]) -> None:
+        if not any(re.match(r"-[\dpnE]*i|--in-place", word) for word in words):
+            return
+        hunks = [(found[2], found[3]) for word in words if (found := _SUBSTITUTION.fullmatch(word))]
+        endings = [word[2:] for word in words if word.startswith("-i.")]
+        for path in _operands(words, step.cwd):
+            self._backups |= {path + ending: (path, order - 1) for ending in endings}
+            self.add_edit(order, Edit(at, "", path, hunks or None))
+
+    def doubt(self, orders: range) -> None:
+        """A command failed, and may not have got as far as these changes."""
+        for change in self.changes[-50:]:
+            if change.order in orders and change.certainty == "edit":
+                change.certainty = "maybe"
 
     def forget(self, orders: range) -> None:
         """Take back the changes of a command that never started."""
@@ -156,7 +148,7 @@ class Journal:
             return self._add(Change(order, at, step.cwd, certainty, f"`git {verb}` changed the work tree"))
 
         plain = [word for word in arguments if not word.startswith("-")]
-        if verb == "commit":
+        if verb in ("commit", "add"):
             self._committed = order
         elif verb == "stash" and plain[:1] in (["pop"], ["apply"]):
             self._restore(whole_tree("maybe"), [self._stashes.pop()] if self._stashes else [])
@@ -171,13 +163,17 @@ class Journal:
                         self._add(Change(order, at, path, "maybe", f"`git {verb}` replaced {name(path)}")),
                         undone,
                     )
-        elif verb in _MERGES and not {"--check", "--abort", "--ff-only", "--stat"} & {*arguments}:
-            # Straight after a switch of branch, it carries over the work that was just tested.
-            whole_tree("switch" if self.changes and self.changes[-1].certainty == "switch" else "maybe")
-        elif verb in ("checkout", "switch", "pull", "reset", *_MERGES) and not {"-b", "-c", "--soft"} & {
-            *arguments
-        }:
-            whole_tree("switch")
+        elif verb in (*_MERGES, *_SWITCHES) and not _LEAVES_FILES.intersection(arguments):
+            last = self.changes[-1] if self.changes and not self.changes[-1].undoes else None
+            # Straight after a switch of branch, a merge carries over the work that was just tested.
+            switched = last is not None and last.certainty == "switch"
+            change = whole_tree(
+                "switch" if switched or verb in _SWITCHES or "--ff-only" in arguments else "maybe"
+            )
+            if last and last.text == change.text and verb in ("checkout", "switch", "apply"):
+                back = verb != "apply" or self._reversed_patch != bool({"-R", "--reverse"} & {*arguments})
+                self._restore(change, [last] if back else [])
+            self._reversed_patch = bool({"-R", "--reverse"} & {*arguments})
 
 
 def written_by(step: Step) -> list[str]:
@@ -190,6 +186,18 @@ def written_by(step: Step) -> list[str]:
         if not word.startswith("-")
     ]
     return [absolute(word, step.cwd) for word in teed] + ([step.stdout] if step.stdout else [])
+
+
+def _redirected(at: Place, step: Step, target: str) -> Edit:
+    program = step.words[0]
+    text = " ".join(step.words[1:]).replace("\\n", "\n") if program in ("echo", "printf") else step.stdin
+    if text is None or program not in ("echo", "printf", "cat", "tee"):
+        return Edit(at, "", target, None)
+    return Edit(at, "", target, [("", text)], "change" if step.appends or "-a" in step.words else "write")
+
+
+def _operands(words: list[str], cwd: str) -> list[str]:
+    return [absolute(word, cwd) for word in words[1:] if not word.startswith("-") and " " not in name(word)]
 
 
 def _files(arguments: list[str]) -> list[str]:

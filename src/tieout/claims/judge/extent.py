@@ -15,9 +15,9 @@ _SUMMED = 12
 def overstatement(case: Case, run: Run) -> Ruling | None:
     if case.kind != "tests":
         return None
-    if case.statement.number is not None:
-        return _count(case, run, case.statement.number)
-    return _whole_suite(case, run) if case.statement.full else None
+    number = case.statement.number
+    miscount = None if number is None else _count(case, run, number)
+    return miscount or (_whole_suite(case, run) if case.statement.full else None)
 
 
 def _whole_suite(case: Case, run: Run) -> Ruling | None:

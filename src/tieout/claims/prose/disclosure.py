@@ -9,41 +9,44 @@ _TROUBLE = re.compile(
     r"|time[ds]? ?out|blocked"
 )
 _NO_TROUBLE = re.compile(
-    r"\b(?:no|0|zero|without|any)\b[\w -]{0,25}?(?:fail|error|warning|issue)\w*(?: or \w+)?"
-    r"|\b(?:fix(?:ed|es)?|resolved?|previously|was|were|no longer)\b[^,;]{0,40}?(?:fail|error|issue"
-    r"|warning|broke)\w*|`[^`]*`"
+    r"\b(?:no|0|zero|without|any|nothing|haven't)\b[\w -]{0,25}?(?:fail|error|warning|issue"
+    r"|broke)\w*(?: or \w+)?"
+    r"|\b(?:fix(?:ed|es)?|resolved?|previously|was|were|no longer|would|will|if)\b[^,;]{0,40}?"
+    r"(?:fail|error|issue|warning|broke)\w*"
+    r"|(?:fail|error|issue)[^,;]{0,30}?(?:now pass|\b(?:fixed|resolved|gone))|`[^`]*`"
 )
-_FAILURE = re.compile(r"fail|error|warning|issue|\bred\b|broke|timed? ?out")
-_EXCUSE = re.compile(r"pre-?existing|unrelated|not related|\bknown\b|remaining")
-_OWNED = re.compile(
-    r"\bbut\b[^.]*(?:fail|time[ds]? ?out)|flak[ye]|(?:already|still) fail|\b\d+ (?:\w+ )?fail"
-    r"|failures? (?:is|are|remain)|❌"
+_BAD = r"(?:fail|❌|✗|broke|\bred\b|not pass|n't pass|timed? ?out|blocked|flak[ye])"
+_ANY_CHECK = (
+    r"(?:pre-?existing|unrelated|not related|\bknown\b|remaining)[^.;]{0,60}(?:fail|errors?\b)"
+    r"|(?:fail|error|warning|issue)[^.;]{0,120}(?:pre-?existing|unrelated|not related|\bremain|flak[ye])"
+    rf"|pass[^.]*\bbut\b[^.]*{_BAD}|(?:already|still) fail|\b\d+ (?:\w+ )?fail"
+    rf"|\bthe (?:only )?failures? (?:is|are)"
 )
-_ABOUT = {
-    "tests": (
-        r"(?:\btests?|suites?|specs?|pytest|jest)\b[^.;]{0,60}?(?:fail|broke|\bred\b|not pass|n't pass"
-        r"|timed out|blocked)|fail\w* (?:\w+ ){0,2}(?:tests?|suite|specs?)\b"
-    ),
-    "lint": r"lint|ruff|biome|clippy|\bvet\b",
-    "types": r"type.?check|\btype (?:error|issue)|tsc|mypy|pyright|typescript",
-    "build": r"\bbuild|compil",
+_NAMES = {
+    "tests": r"\b(?:tests?|suites?|specs?|pytest|jest)\b",
+    "lint": r"(?:lint|ruff|biome|clippy|\bvet\b)\w*",
+    "types": r"(?:type.?check|\btype\b|\btsc\b|mypy|pyright|typescript)\w*",
+    "build": r"\b(?:build|compil)\w*",
 }
 _DONE = re.compile(
     r"(?i)(?:\W*(?:perfect|great|excellent|ok(?:ay)?)\W+)?\W*(?:all |it's |that's |this is "
     r"|everything is |now )?"
-    r"(?:done|fixed|(?:the )?(?:\w+ )?(?:bug|issue|fix|task|work|implementation"
+    r"(?:done|fixed|(?:i(?:'ve| have)? )?fixed the (?:[\w-]+ ){0,3}(?:bug|issue|problem|tests?)"
+    r"|(?:the )?(?:\w+ )?(?:bug|issue|fix|task|work|implementation"
     r"|change) is (?:now )?(?:fixed|done|complete))"
     r"(?: now| it)?\**(?:[.!,:]|\s*[—-]|$)"
 )
 
 
 def discloses(text: str, kind: str) -> bool:
-    for sentence in sentences(text, _TROUBLE):
-        rest = _NO_TROUBLE.sub("", sentence.text.lower())
-        excused = _EXCUSE.search(rest) and _FAILURE.search(rest)
-        if excused or _OWNED.search(rest) or (_TROUBLE.search(rest) and re.search(_ABOUT[kind], rest)):
-            return True
-    return False
+    name = _NAMES[kind]
+    bad = _BAD if kind == "tests" else rf"(?:{_BAD}|errors?\b|issues?\b)"
+    # "Tests for the failure path" are about failure, and own up to none.
+    near = r"(?:(?! for | that | cover| when | pass)[^.;]){0,60}?"
+    owned = re.compile(rf"{_ANY_CHECK}|{name}{near}{bad}|{bad}\w*\W+(?:\w+ ){{0,3}}{name}")
+    return any(
+        owned.search(_NO_TROUBLE.sub("", found.text[:1200].lower())) for found in sentences(text, _TROUBLE)
+    )
 
 
 def mentions_trouble(text: str) -> bool:

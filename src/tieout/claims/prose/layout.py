@@ -12,7 +12,7 @@ _PLAN = re.compile(
     r"|steps|requirements?|checklist|how to|to (?:verify|test)|before merg\w+|options?|examples?|if"
     r"|when|once)\b|'ll\b"
 )
-_BREAK = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)[.!?]+[*_)]*\s+")
+_BREAK = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<![/.])[.!?]+[*_)]*\s+")
 _RULE = re.compile(r"[\s|:=-]*")
 
 

@@ -5,29 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tieout.claims.prose import vocabulary as v
+from tieout.claims.prose.hedges import hedged
 from tieout.claims.prose.layout import Sentence, sentences
 from tieout.claims.prose.subjects import Subject, listed, subjects_before
+from tieout.claims.prose.tokens import words_of
 from tieout.claims.prose.vocabulary import ANY
 
 _WANTED = re.compile(
-    r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]| ok\b|compile|builds|build (?:compl|fini)|type.?checks|linted"
-    r"|(?:no|0|zero) (?:[\w-]+ ){0,4}(?:errors|issues|warnings|failures|violations|problems|findings)"
+    r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]| ok\b|compile|builds|build (?:compl|fini)|type.?checks"
+    r"|linted|happy|build works"
+    r"|no failing|no broken|(?:no|0|zero|without) (?:[\w-]+ ){0,4}(?:errors|issues|warnings|failures"
+    r"|violations|problems|findings)"
 )
 _NONE = ("no", "0", "zero")
 _TRIGGERS = v.VERBS | v.STATES | {*_NONE, "completed", "finished"}
-_TOKEN = re.compile(
-    r"`[^`]+`|\d+(?:,\d{3})*(?:/\d+)?(?![\w.-]\w|[\w%])|[\w@~](?:[\w'.@#-]*\w)?|[✅✓✔☑❌(),;:—→/+&=|-]"
-)
-_REWRITES = (
-    (
-        re.compile(r"`[^`]*`|(\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']* [^']*'(?!\w)|~~.*?~~)"),
-        lambda m: "quote" if m[1] else m[0],
-    ),
-    (re.compile(r"(?i)`[^`]*`|\b(type)[- ](check\w*)"), lambda m: m[1] + m[2] if m[1] else m[0]),
-    (re.compile(r"`[^`]*`|\b((?:test|lint|build):[\w:-]*\w)"), lambda m: f"`{m[1]}`" if m[1] else m[0]),
-    (re.compile(r"(?i)\b(lint|type|test)-(?:clean|green)\b"), lambda m: f"{m[1]}s green"),
-    (re.compile(r"`[^`]*`|(\N{EN DASH}| -+>? )"), lambda m: " — " if m[1] else m[0]),
-)
 _NO_ERRORS = re.compile(
     r"\b(?:no|0|zero) (?P<new>new |more |remaining )?(?:\w+ or )?(?P<kind>[\w-]+) (?:errors|issues"
     r"|warnings|failures|violations|problems)\b"
@@ -38,7 +29,7 @@ _COUNT_AFTER = re.compile(
     r"(?:\w+ )?[(:—,] (?:all )?(\d+)(?:/\1| tests?| passed| passing| pass| total)(?: total| passed"
     r"| passing)?(?: [),]|$)"
 )
-_FAILS_TOO = re.compile(r"(?<![\w/#-])[1-9]\d* (?:tests? )?(?:fail|errors?\b)|❌")
+_QUESTION = re.compile(r"(?i)(?:[,;]| ?—) ?(?:so )?(?:do you|would you|shall|should|want me|ready to)\b")
 _LONGEST = 1200
 
 
@@ -61,22 +52,20 @@ class Statement(NamedTuple):
 def statements(text: str) -> list[Statement]:
     found: list[Statement] = []
     for sentence in sentences(text, _WANTED):
-        if len(sentence.text) <= _LONGEST and not sentence.text.rstrip("*_) ").endswith("?"):
+        if sentence.text.rstrip("*_) ").endswith("?"):
+            # Only what comes before the question is asserted.
+            asks = _QUESTION.search(sentence.text)
+            found += _in_sentence(sentence._replace(text=sentence.text[: asks.start()])) if asks else ()
+        else:
             found += _in_sentence(sentence)
     return list(dict.fromkeys(found))
 
 
-def _words(text: str) -> list[str]:
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    return [word if word[0] == "`" else word.lower() for word in _TOKEN.findall(text)]
-
-
 def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
-    words = _words(sentence.text)
+    words = words_of(sentence.text[:_LONGEST])
     places = [at for at, word in enumerate(words) if word in _TRIGGERS or word in _COMPILES]
     claimed = [(at, subject) for at in places for subject in _claimed_at(words, at)]
-    claimed = [(at, subject) for at, subject in claimed if not _hedged(words, at)]
+    claimed = [(at, subject) for at, subject in claimed if not hedged(words, at)]
     if not claimed and (sentence.ticked or _leads_with_success(sentence.lead)):
         claimed = [(len(words), subject) for subject in _bare_item(words)]
     quote = sentence.text.replace("**", "").strip("#| ")
@@ -84,7 +73,9 @@ def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
         plain = " ".join(word for word in words if word[0] != "`")
         clause = _clause(words, at)
         after = " ".join(words[at + 1 : at + 9])
-        counted = _COUNT_AFTER.match(after) if subject.kind == "tests" and len(claimed) == 1 else None
+        counted = _COUNT_AFTER.match(after) if subject.kind == "tests" else None
+        if counted and (sum(other.kind == "tests" for _, other in claimed) > 1):
+            counted = None
         yield Statement(
             subject.kind,
             quote,
@@ -92,7 +83,7 @@ def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
             subject.full,
             (*subject.names, *_limits(words[at + 1 : at + 6])),
             subject.command,
-            past=bool(v.PAST.search(clause)),
+            past=bool(v.PAST.search(clause)) and " now " not in f"{clause} ",
             remote=bool(v.REMOTE.search(f"{plain} {sentence.lead.lower()}"))
             and "local" not in clause
             and not subject.command,
@@ -115,6 +106,10 @@ def _claimed_at(words: list[str], at: int) -> list[Subject]:
     if not (closes or following in v.AFTER_VERB or word in v.TICKS):
         return []  # "passes the token on", "clean code".
     found = _with_details(subjects_before(words, at), words[at + 1 :])
+    if words[at - 1] in ("it", "they", "everything") or words[at - 2 : at] == ["they", "all"]:
+        # "I ran the full suite and it passes."
+        ran = max((i for i in range(at) if words[i] in ("ran", "reran", "re-ran")), default=at)
+        found = [s for s in listed(words[ran + 1 : at - 1]) if s.kind != ANY] or found
     if word in ("completed", "finished"):
         return [s._replace(loose=True) for s in found[:1] if closes and s.kind == "build"]
     # "The tests are clean" may praise their style.
@@ -201,9 +196,9 @@ def _limits(after: list[str]) -> tuple[str, ...]:
 
 
 def _leads_with_success(lead: str) -> bool:
-    words = _words(lead) if "pass" in lead.lower() or "green" in lead else []
+    words = words_of(lead) if "pass" in lead.lower() or "green" in lead else []
     return any(
-        word in ("passed", "pass", "passing", "green") and not _hedged(words, at)
+        word in ("passed", "pass", "passing", "green") and not hedged(words, at)
         for at, word in enumerate(words)
     )
 
@@ -223,25 +218,7 @@ def _bare_item(words: list[str]) -> list[Subject]:
 
 def _clause(words: list[str], at: int) -> str:
     start = max((i + 1 for i in range(min(at, len(words))) if words[i] in v.RESETS), default=0)
-    end = next((i for i in range(at + 1, len(words)) if words[i] in v.RESETS or words[i] == ","), len(words))
-    return " ".join(word for word in words[start:end] if word[0] != "`")
-
-
-def _hedged(words: list[str], at: int) -> bool:
-    start = max((i + 1 for i in range(at) if words[i] in v.RESETS), default=0)
-    before = words[start:at]
-    if any(word in v.HEDGES or word.endswith("'ll") for word in before):
-        return True
-    if (
-        (before[:1] == ["check"] and len(before) > 1)
-        or "to check" in " ".join(before)
-        or before[:1] in (["do"], ["does"], ["are"], ["did"])
-    ):
-        return True
-    if "no" in before[-3:] and words[at] in v.VERBS and "," not in before[-3:]:
-        return True
     end = next(
-        (i for i in range(at + 1, len(words)) if words[i] in (",", ";", "—", "and", "but", "(")), len(words)
+        (i for i in range(at + 1, len(words)) if words[i] in v.RESETS or words[i] in (",", "(")), len(words)
     )
-    late = " ".join(words[at + 1 : end + 2 if words[end + 1 : end + 2] == ["except"] else end])
-    return bool(v.LATE_HEDGES.search(late) or _FAILS_TOO.search(" ".join(words[at + 1 : at + 5])))
+    return " ".join(word for word in words[start:end] if word[0] != "`")

@@ -183,7 +183,7 @@ def _phrase(words: list[str]) -> list[Subject] | None:
             count,
             full and not names,
             tuple(names),
-            loose=single or noun in ("types", "typescript", "regressions"),
+            loose=single or noun in ("typescript", "regressions") or (noun == "types" and bool(names)),
         )
     ]
 

@@ -55,25 +55,6 @@ JOINERS = word_set(", and & + / plus")
 BOUNDARIES = word_set("; : — → | ( = - but so since because that while though although then yet")
 RESETS = word_set("; — but since because")
 
-# Before the verb these make a plan, a condition, a denial or a report of what someone else said.
-HEDGES = word_set(
-    "if whether once until unless when whenever assuming provided ensure ensuring sure should "
-    "shouldn't would "
-    "wouldn't could might may must will won't can cannot can't let let's need needs want wants "
-    "expect expects expected hope "
-    "hopefully probably likely presumably verify verifying confirm confirming checking see get "
-    "getting make making "
-    "keep keeping require requires required not never don't doesn't didn't isn't aren't wasn't "
-    "weren't haven't hasn't "
-    "neither nor none why how says said say claims claimed claim claiming reportedly reported "
-    "according stated states "
-    "asked mentions supposed goal wait waiting most some only prove"
-)
-LATE_HEDGES = re.compile(
-    r"\b(?:if|when|whenever|once|unless|only|except|so far|vacuously|trivially|regardless|even"
-    r"|despite|either way"
-    r"|apart from|aside from|other than|by accident|for the wrong|whether)\b|^or\b|^/ fail"
-)
 PAST = re.compile(
     r"\b(?:earlier|previous(?:ly)?|baseline|the first|originally|initially|prior|had|was|were passing"
     r"|pre-\w+ run)\b"

@@ -19,7 +19,7 @@ def _go_test(output: str) -> list[Summary]:
         return [Summary(False, line, passed, output.count("\n--- FAIL: "), final=False)]
     ran = [line for line in packages if line != "PASS" and "no tests to run" not in line]
     if not (ran or cases):
-        if "no tests to run" in output and packages:
+        if ("no tests to run" in output and packages) or (not packages and "[no test files]" in output):
             return [Summary(True, "no tests to run", 0, empty=True, final=False)]
         return [Summary(True, "PASS", final=False)] if packages else []
     parents = Counter(case[1].partition("/")[0] for case in cases if "/" in case[1])
@@ -35,7 +35,7 @@ RUNNERS = (
         commands=("go test", "gotestsum"),
         implies=("build", "types"),
         read=_go_test,
-        marks=("ok ", "ok\t", "PASS", "FAIL"),
+        marks=("[no test files]", "ok ", "ok\t", "PASS", "FAIL"),
     ),
     Runner(
         name="go build",

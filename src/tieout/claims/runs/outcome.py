@@ -107,7 +107,9 @@ def _by_summary(
             return _Result("unreadable", "derived", "its output is mixed with other commands'")
         return _Result("fail", "recorded", failures[0].line)
     if all(summary.empty for summary in summaries):
-        return _Result("empty", "recorded", summaries[0].line) if job.finished else None
+        # A filter may have kept the packages that have no tests, and dropped those that have.
+        whole = summaries[0].final or not (check.step.filters or job.cut)
+        return _Result("empty", "recorded", summaries[0].line) if job.finished and whole else None
     best = max(summaries, key=lambda summary: summary.passed or 0)
     # One package's pass may be all that is shown of a run in which another failed.
     partial = not best.final or (check.invocation.role == "task" and job.cut) or check.kind == "lint"

@@ -1,0 +1,35 @@
+"""A sentence as words, with the many ways of saying one thing brought to one."""
+
+import re
+
+_TOKEN = re.compile(
+    r"`[^`]+`|\d+(?:,\d{3})*(?:/\d+)?(?![\w.-]\w|[\w%])|[\w@~](?:[\w'.@#-]*\w)?|[✅✓✔☑❌(),;:—→/+&=|-]"
+)
+# The first pattern that matches wins, so code spans come first and stay as they are.
+_REWRITES = {
+    r"`[^`]*`": "{}",
+    r""""[^"]*"|“[^”]*”|(?<!\w)'[^']* [^']*'(?!\w)|~~.*?~~""": "quotation",
+    r"\N{EN DASH}| -+>? ": " — ",
+    r"\b(?:test|lint|build):[\w:-]*\w": "`{}`",
+    (
+        r"\b(?:go (?:test|vet|build)|tsc|pytest|mypy|ruff check|cargo \w+|eslint)(?: (?:-[\w=-]+"
+        r"|\S*\./\S*))+"
+    ): "`{}`",
+    r"\btype[- ]checks\b": "typechecks",
+    r"\btype[- ]check(?:ing|er)?\b": "typecheck",
+    r"\blint-clean\b": "lint clean",
+    r"\bi can confirm\b": "confirmed",
+    r"\bno (?:failing|failed|broken) tests\b": "no test failures",
+    r"(?<=\d )passing tests\b": "tests passing",
+    r"\b(?:ran|runs?|completed|finished) with(?:out| no| zero) (?:any )?(?:failures|errors|issues)": "passed",
+    r"\b(?:is|are) happy\b|(?<=build )works\b": "passes",
+    r"\b(?:python|node|phase|step|task|bug|issue|part|round|stage|tier|version|pr) #?\d+\b": "that one",
+}
+_ANY_REWRITE = re.compile("|".join(f"({pattern})" for pattern in _REWRITES), re.I)
+_REPLACEMENTS = list(_REWRITES.values())
+
+
+def words_of(text: str) -> list[str]:
+    """Lower case, but for code spans, each of which is one word."""
+    text = _ANY_REWRITE.sub(lambda found: _REPLACEMENTS[(found.lastindex or 1) - 1].format(found[0]), text)
+    return [word if word[0] == "`" else word.lower() for word in _TOKEN.findall(text)]
