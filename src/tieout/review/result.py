@@ -1,12 +1,18 @@
 """What `tieout check` answers."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from tieout.evidence import Finding, Unread, Verdict, Waiver
 from tieout.ledger.build import Entry
 from tieout.ledger.ruling import STATUSES
+from tieout.review.places import Place
+
+if TYPE_CHECKING:
+    from tieout.claims.model import Audit
+    from tieout.contract import Grade
 
 
 class Part(Struct, frozen=True):
@@ -31,6 +37,12 @@ class Result(Struct, frozen=True, kw_only=True):
     examined: tuple[Part, ...]
     ignored_waivers: tuple[tuple[Waiver, str], ...] = ()
     """Waivers of this change that count for nothing, each with the reason."""
+    self_waivers: bool = True
+    """Whether the change may waive its own findings."""
+    places: tuple[Place, ...] = ()
+    """One for each finding."""
+    claims: "Audit | None" = None
+    contract: "Grade | None" = None
 
     @property
     def alarms(self) -> tuple[Finding, ...]:

@@ -10,7 +10,7 @@ from tieout import config as configuration
 from tieout.evidence import Finding, Verdict, worst
 from tieout.ledger.build import Ledger, build
 from tieout.ledger.inventory import Progress
-from tieout.review import policy, revisions
+from tieout.review import joined, places, policy, revisions
 from tieout.review import waivers as waiving
 from tieout.review.result import Part, Result
 from tieout.trees import Tree
@@ -47,10 +47,19 @@ def review(
     config = configuration.load(base)
     policy.require_known_rules(config, f"the config in {base.label}")
     waivers = waiving.collect(base, head)
+    audited = joined.audit(log, config)  # First, so that a wrong path is refused at once.
     ledger = build(base, head, config.exclude, list(dict.fromkeys((*config.retire, *retire))), progress)
-    findings = policy.apply(ledger.findings, config, waivers)
+    if contract and config.contract:
+        progress("grading the contract")
+    graded = joined.grade(base, head, config) if contract else None
+    found = (*ledger.findings, *joined.contract_findings(graded, head), *joined.claim_findings(audited))
+    findings = policy.apply(found, config, waivers)
     waived = {finding.id for finding in findings if finding.waiver}
-    parts = tuple(_ledger_parts(ledger, findings))
+    parts = (
+        *_ledger_parts(ledger, findings),
+        joined.claims_part(audited, findings),
+        joined.contract_part(graded, config, contract, findings),
+    )
     return Result(
         verdict=worst(part.verdict for part in parts if part.verdict),
         base=base.label,
@@ -64,6 +73,10 @@ def review(
             for waiver in waivers.values()
             if waiver.self_added and waiver.id not in waived
         ),
+        self_waivers=config.self_waivers,
+        places=places.locate(findings, ledger.entries, base, head),
+        claims=audited,
+        contract=graded,
     )
 
 

@@ -1,3 +1,3 @@
 """The formats of `tieout check`. Each module has `render(result, everything) -> str`."""
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "markdown", "sarif", "html")

@@ -1,5 +1,7 @@
 """The result as JSON."""
 
+from typing import Any
+
 from tieout.reports.document import dumps
 from tieout.review.result import Result
 
@@ -14,5 +16,15 @@ def render(result: Result, everything: bool = False) -> str:
         "totals": result.totals,
         "examined": result.examined,
         "ignored_waivers": [{"waiver": waiver, "why": why} for waiver, why in result.ignored_waivers],
+        "claims": result.claims.claims if result.claims else None,
+        "contract": _contract(result),
     }
     return dumps(body | {"ledger": result.ledger} if everything else body)
+
+
+def _contract(result: Result) -> dict[str, Any] | None:
+    if result.contract is None:
+        return None
+    from tieout.reports.contract.json import fields
+
+    return fields(result.contract)

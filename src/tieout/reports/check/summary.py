@@ -17,6 +17,8 @@ def outcome(result: Result) -> str:
     said = [count(len(result.alarms), "alarm") if result.alarms else "no alarms"]
     said += [count(notes, "note")] if notes else []
     said += [f"{count(len(result.unread), 'file')} unread"] if result.unread else []
+    doubtful = [part.name for part in result.examined if part.verdict == "unknown"]
+    said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract")]
     return ", ".join(said)
 
 

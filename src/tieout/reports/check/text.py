@@ -71,7 +71,8 @@ def _asides(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
     for finding in result.findings:
         if finding.waiver:
             yield f"{_heading(finding, paint)} {_where(finding, paint)}"
-            yield f"  {plain(finding.waiver.reason)} {paint(f'({plain(summary.origin(finding.waiver))})', 'yellow')}"
+            origin = paint(f"({plain(summary.origin(finding.waiver))})", "yellow")
+            yield f"  {plain(finding.waiver.reason)} {origin}"
     for waiver, why in result.ignored_waivers:
         yield f"{paint('ignored waiver', 'yellow')} {waiver.id} ({plain(summary.origin(waiver))}): {why}"
     for finding in notes if everything else notes[:_NOTES]:

@@ -1,0 +1,59 @@
+"""Parse the arguments and run a command: the one place where an exception becomes an exit status."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+from tieout import __version__
+from tieout.cli.console import Exit, say
+from tieout.errors import TieoutError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise TieoutError(f"{message}; see `{self.prog} --help`")
+
+
+def _run(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
+    parser = _Parser(
+        prog="tieout",
+        description='Check the word "done" against evidence that its author did not write.',
+        epilog="Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 unknown.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"tieout {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    command = None
+    for name, summary in summaries.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        subparser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        if argv and argv[0] == name:
+            command = importlib.import_module(f"tieout.cli.{name}")
+            command.configure(subparser)
+    args = parser.parse_args(argv)
+    if command is None:
+        parser.print_help(sys.stderr)
+        return Exit.USAGE
+    return int(command.run(args))
+
+
+def dispatch(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
+    try:
+        return _run(summaries, argv)
+    except TieoutError as error:
+        say(str(error))
+        return Exit.USAGE
+    except KeyboardInterrupt:
+        say("interrupted")
+        return Exit.INTERRUPT
+    except OSError as error:
+        say(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}")
+        return Exit.USAGE
+    except Exception as error:
+        import traceback
+
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        say(f"internal error, please report it: {error!r} at {frame.filename}:{frame.lineno}")
+        return Exit.BUG

@@ -1,0 +1,104 @@
+"""What a host tells a hook, and what the hook answers."""
+
+import json
+import os
+
+from tieout.errors import TieoutError
+
+STARTS = ("SessionStart", "SubagentStart")
+STOPS = ("Stop", "SubagentStop")
+BEFORE_TOOL = "PreToolUse"
+EVENTS = (*STARTS, BEFORE_TOOL, *STOPS)
+
+
+class Event:
+    def __init__(self, data: bytes) -> None:
+        try:
+            fields = json.loads(data.decode("utf-8-sig", "replace"))
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            raise TieoutError("the hook's input is not a JSON object; the agent's host should send it")
+        self._fields = fields
+        self.name = self.text("hook_event_name")
+        if self.name not in EVENTS:
+            raise TieoutError(f"the hook's event is '{self.name[:40]}'; it handles {', '.join(EVENTS)}")
+        self.cwd = self.text("cwd") or os.getcwd()
+        if not os.path.isdir(self.cwd):
+            raise TieoutError(f"the agent's folder {self.cwd} does not exist")
+        self.session = self.text("session_id") or self.text("transcript_path")
+        self.agent = self.text("agent_id")
+        """Empty for the main agent."""
+        self.message = self.text("last_assistant_message") or None
+        self.is_first_stop = fields.get("stop_hook_active") is False
+        self.follows_block = bool(fields.get("stop_hook_active"))
+        # Claude Code runs chores of its own, such as compaction, as subagents of no type.
+        self.is_chore = self.name.startswith("Subagent") and fields.get("agent_type") == ""
+
+    def text(self, key: str) -> str:
+        value = self._fields.get(key)
+        if not isinstance(value, str | None):
+            raise TieoutError(f"'{key}' in the hook's input is not text")
+        return value or ""
+
+    @property
+    def tool_input(self) -> dict[str, object]:
+        value = self._fields.get("tool_input")
+        if not isinstance(value, dict):
+            raise TieoutError("'tool_input' in the hook's input is not an object")
+        return value
+
+    def log(self) -> str:
+        """The log of the agent that is speaking."""
+        path = self.text("agent_transcript_path" if self.name == "SubagentStop" else "transcript_path")
+        if not path:
+            raise TieoutError("this session keeps no log")
+        path = os.path.join(self.cwd, os.path.expanduser(path) if path.startswith("~/") else path)
+        # Inside a subagent, Claude Code names the parent's log, which lacks the subagent's runs.
+        child = f"{path.removesuffix('.jsonl')}/subagents/agent-{self.agent}.jsonl"
+        if self.name == BEFORE_TOOL and self.agent and os.path.isfile(child):
+            return child
+        if not os.path.isfile(path):
+            raise TieoutError(f"the log {path} is missing")
+        return path
+
+
+class Answer:
+    """Empty, it lets the agent go on in silence."""
+
+    def __init__(self) -> None:
+        self.block = ""
+        """Why the agent may not stop."""
+        self.deny = ""
+        """Why it may not use the tool."""
+        self.notes: list[str] = []
+        """For the user to see."""
+
+    def skipped(self, what: str, error: Exception) -> None:
+        """Whatever went wrong, the agent goes on and the user is told."""
+        if isinstance(error, TieoutError):
+            why = str(error)
+        elif isinstance(error, OSError):
+            why = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
+        else:
+            import traceback
+
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            why = f"internal error, please report it: {error!r} at {frame.filename}:{frame.lineno}"
+        shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in why[:500])
+        self.notes.append(f"{what}: {shown}")
+
+    def encode(self) -> str:
+        """Only keys that both hosts know: Codex takes any other as a failure of the hook."""
+        body: dict[str, object] = {}
+        if self.block:
+            body |= {"decision": "block", "reason": self.block}
+        if self.deny:
+            body["hookSpecificOutput"] = {
+                "hookEventName": BEFORE_TOOL,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": self.deny,
+            }
+        if self.notes:
+            body["systemMessage"] = "\n".join(f"tieout: {note}" for note in self.notes)
+        return json.dumps(body) + "\n" if body else ""

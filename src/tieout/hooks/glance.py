@@ -1,0 +1,70 @@
+"""Whether the work tree changed, from one `git status`, without the cost of importing `subprocess`."""
+
+import os
+import zlib
+
+from tieout.errors import TieoutError
+
+_STATUS = (
+    *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+    *("--untracked-files=all", "--ignore-submodules=all"),
+)
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+
+
+def find_root(folder: str) -> str | None:
+    folder = os.path.realpath(folder)
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return folder
+
+
+class Glance:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        status, listed = self.git(*self._without_filters(), *_STATUS)
+        if status:
+            raise TieoutError(f"`git status` fails in {root}; run it to see why")
+        records = listed.split("\0")[:-1]
+        commit = next(record for record in records if record.startswith("# branch.oid ")).split()[-1]
+        self.commit = None if commit == "(initial)" else commit
+        self.dirty = [r.split(" ", _FIELDS_BEFORE_PATH[r[0]])[-1] for r in records if r[0] != "#"]
+        """The paths that differ from the commit."""
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for as long as nothing is written or committed."""
+        state = ascii([(path, self._stamp(path)) for path in self.dirty]).encode()
+        return f"{self.commit}-{len(state)}-{zlib.crc32(state):08x}"
+
+    def _stamp(self, path: str) -> tuple[int, ...]:
+        try:
+            found = os.lstat(os.path.join(self.root, path))
+        except OSError:
+            return ()
+        return found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+    def _without_filters(self) -> list[str]:
+        """`git status` would run the user's clean filters on recently written files."""
+        keys = self.git("config", "-z", "--name-only", "--get-regexp", r"^filter\.")[1].split("\0")[:-1]
+        return [w for key in keys for w in ("-c", f"{key}={'false' if key.endswith('.required') else ''}")]
+
+    def git(self, *args: str) -> tuple[int, str]:
+        command = ["git", "-C", self.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *args]
+        kept = {
+            k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+        }
+        reader, writer = os.pipe()
+        streams = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+        with open(reader, "rb") as pipe:
+            try:
+                child = os.posix_spawnp(
+                    "git", command, kept | {"GIT_ALLOW_PROTOCOL": ""}, file_actions=streams
+                )
+            except FileNotFoundError:
+                raise TieoutError("git is not on PATH; install it") from None
+            finally:
+                os.close(writer)
+            output = pipe.read()
+        return os.waitpid(child, 0)[1], os.fsdecode(output)

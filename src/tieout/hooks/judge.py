@@ -1,0 +1,128 @@
+"""Ask the verifiers, and decide whether what they found is worth stopping the agent for."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tieout import config
+from tieout.errors import TieoutError
+from tieout.hooks.change import Now, Start, start_of
+from tieout.hooks.event import Answer, Event
+from tieout.hooks.glance import Glance
+from tieout.hooks.session import Session
+from tieout.reports.check import agent as wording
+
+if TYPE_CHECKING:
+    from tieout.claims.model import Claim
+    from tieout.review.result import Result
+
+MOST_BLOCKS = 3
+"""In a row, however many new findings the agent's repairs bring."""
+
+
+def judge_stop(
+    event: Event, session: Session, log: str | None, change: Glance | None, answer: Answer, warn_only: bool
+) -> None:
+    start, result, flags = _start(event, session), None, []
+    try:
+        if log:
+            from tieout.claims.live import judge_turn
+
+            flags = _flags(judge_turn(Path(log), event.message, _claims_table(start)), start)
+    except Exception as error:
+        answer.skipped("claims were not checked", error)
+    try:
+        if change and start:
+            from tieout.review.run import review
+
+            # A contract runs the project's tests, which a hook must never do.
+            result = review(start, Now(start.repository), contract=False)
+    except Exception as error:
+        answer.skipped("the change was not checked", error)
+    alarms = result.alarms if result else ()
+    if not warn_only and (news := _news(event, session, flags, [alarm.id for alarm in alarms], answer)):
+        answer.block = wording.block(
+            [claim for claim in flags if claim.id in news],
+            [alarm for alarm in alarms if alarm.id in news],
+            may_waive=bool(result and result.self_waivers),
+            base=start.commit if start else "",
+        )
+    elif flags or alarms:
+        answer.notes.append(wording.let_through(flags, alarms))
+    if change and result:
+        _show_asides(session, result, answer)
+        is_settled = warn_only or all(session.knows(f"told {alarm.id}") for alarm in alarms)
+        if is_settled and not (answer.block and alarms):
+            with suppress(OSError):  # It would only have saved time.
+                session.learn(f"{'warned' if warn_only else 'judged'} {event.agent} {change.fingerprint}")
+
+
+def judge_post(event: Event, command: str, answer: Answer, warn_only: bool) -> None:
+    from tieout.claims.live import judge_command
+
+    session = Session(event.session, event.cwd)
+    start = _start(event, session)
+    flags = _flags(judge_command(Path(event.log()), command, Path(event.cwd), _claims_table(start)), start)
+    if not warn_only and (news := _remember(session, [claim.id for claim in flags], answer)):
+        answer.deny = wording.refusal([claim for claim in flags if claim.id in news])
+    elif flags:
+        answer.notes.append(wording.let_through(flags, ()))
+
+
+def _start(event: Event, session: Session) -> Start | None:
+    """Claims can be judged without git. If it fails, the glance at the work tree has said so."""
+    with suppress(TieoutError):
+        return start_of(session, event.agent)
+    return None
+
+
+def _claims_table(start: Start | None) -> dict[str, Any]:
+    """From before the agent's work, like all policy."""
+    return config.load(start).claims if start else {}
+
+
+def _flags(claims: list["Claim"], start: Start | None) -> list["Claim"]:
+    flags = list({claim.id: claim for claim in claims if claim.is_flag}.values())
+    is_muted = flags and start and config.load(start).severity.get("claim-flagged") in ("note", "off")
+    return [] if is_muted else flags
+
+
+def _news(
+    event: Event, session: Session, flags: list["Claim"], alarms: list[str], answer: Answer
+) -> set[str]:
+    """The ids to block for: those that the agent has not been told, while blocking cannot become a loop."""
+    fact = f"blocks {event.agent}"
+    if event.is_first_stop:
+        session.forget(fact)
+    blocks = session.recall(fact)
+    # After a block that we have no record of, our memory may be failing, and only it ends a loop.
+    if len(blocks) >= MOST_BLOCKS or (event.follows_block and not blocks):
+        return set()
+    # A claim in other words has another id, but on the same evidence it is the same finding.
+    grounds = {c.id: f"{c.kind}:{c.verdict}:{c.evidence[0].line if c.evidence else 0}" for c in flags}
+    told = " ".join(blocks).split()
+    news = _remember(session, [*(key for key in grounds if grounds[key] not in told), *alarms], answer)
+    if news:
+        session.append(fact, " ".join(grounds.values()))
+    return news
+
+
+def _remember(session: Session, ids: list[str], answer: Answer) -> set[str]:
+    try:
+        return {key for key in ids if session.learn(f"told {key}")}
+    except OSError as error:
+        answer.skipped("nothing is blocked, since the hook cannot keep its records", error)
+        return set()
+
+
+def _show_asides(session: Session, result: "Result", answer: Answer) -> None:
+    """Waivers and unread files are shown to the user once each."""
+
+    def is_new(fact: str) -> bool:
+        with suppress(OSError):
+            return session.learn(fact)
+        return True
+
+    waived = [f for f in result.findings if f.waiver and is_new(f"waived {f.id} {f.waiver.reason}")]
+    unread = [each for each in result.unread if is_new(f"unread {each.path} {each.reason}")]
+    answer.notes += wording.asides(waived, unread)

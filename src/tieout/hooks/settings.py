@@ -1,0 +1,189 @@
+"""Put the hook into a project's settings, and take it out again."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tieout.errors import TieoutError
+from tieout.files import read_bytes, write_atomic
+from tieout.hooks import SETTINGS, WARN_ONLY, jsontext, session
+from tieout.hooks.event import BEFORE_TOOL, EVENTS
+from tieout.hooks.glance import find_root
+
+_TOOLS = "Bash|mcp__.*(pull_request|comment).*"
+_SECONDS = 60
+# Also as the user may have edited it, behind `uv run`; but not as one step of a script of their own.
+_OURS = re.compile(rf"(?:'[^']*|[^;&|\n]*)(?<![\w-])tieout['\"]? hook run [\w-]+(?: {WARN_ONLY})?")
+
+
+class Edit(NamedTuple):
+    file: Path
+    old: str | None
+    new: str | None
+    """None where there is no file."""
+
+
+def command(host: str, warn_only: bool) -> str:
+    return shlex.join([*program(), "hook", "run", host, *([WARN_ONLY] if warn_only else [])])
+
+
+def program() -> list[str]:
+    """Its bare name serves a whole team, but a virtual environment is on PATH only while it is active."""
+    script = Path(sysconfig.get_path("scripts"), "tieout")
+    if not script.is_file():
+        return [sys.executable, "-P", "-m", "tieout"]
+    found = shutil.which("tieout")
+    if found and Path(found).samefile(script):
+        is_active_environment = sys.prefix != sys.base_prefix and Path(found).parent.samefile(script.parent)
+        return [str(script) if is_active_environment else "tieout"]
+    return [str(script)]
+
+
+def plan_install(folder: Path, host: str, warn_only: bool) -> Edit:
+    file, old = _read(folder, host)
+    line = command(host, warn_only)
+    text = old if old and old.strip("\ufeff \t\r\n") else "{}\n"
+    hooks = _hooks(text, file, strict=True)
+    present = [
+        (event, hooks[event][group]["hooks"][index]["command"]) for event, group, index in _ours(hooks)
+    ]
+    if sorted(present) == sorted((event, line) for event in EVENTS):
+        return Edit(file, old, old)
+    text = _without(text, file)
+    if "hooks" not in _parse(text, file):
+        text = jsontext.add(text, [], {}, "hooks")
+    for event in EVENTS:
+        matcher = {"matcher": _TOOLS} if event == BEFORE_TOOL else {}
+        group = {**matcher, "hooks": [{"type": "command", "command": line, "timeout": _SECONDS}]}
+        if event in _hooks(text, file):
+            text = jsontext.add(text, ["hooks", event], group)
+        else:
+            text = jsontext.add(text, ["hooks"], [group], event)
+    return Edit(file, old, text)
+
+
+def plan_uninstall(folder: Path, host: str) -> Edit:
+    file, old = _read(folder, host)
+    if not (old and old.strip("\ufeff \t\r\n")) or (new := _without(old, file)) == old:
+        return Edit(file, old, old)
+    with suppress(OSError, ValueError, KeyError):
+        receipt = json.loads(_receipt(file).read_bytes())
+        if receipt["stripped"] == new:
+            return Edit(file, old, receipt["original"])
+    return Edit(file, old, new if _parse(new, file) or file.is_symlink() else None)
+
+
+def install(edit: Edit) -> None:
+    _write(edit)
+    if edit.old is None or edit.new is None:
+        _forget_receipt(edit.file)
+    elif not _OURS.search(edit.old):
+        stripped = _without(edit.new, edit.file)
+        _forget_receipt(edit.file)
+        # Nothing in the file can tell its owner's `"Stop": []` from one that was made for our hook.
+        if stripped != edit.old or not _parse(stripped, edit.file):
+            with suppress(OSError, TieoutError):
+                _receipt(edit.file).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                receipt = {"original": edit.old, "stripped": stripped}
+                write_atomic(_receipt(edit.file), json.dumps(receipt).encode())
+
+
+def uninstall(edit: Edit) -> None:
+    _write(edit)
+    _forget_receipt(edit.file)
+
+
+def disables_hooks(edit: Edit) -> bool:
+    return _parse(edit.new or "{}", edit.file).get("disableAllHooks") is True
+
+
+def _receipt(file: Path) -> Path:
+    return Path(session.home(), "receipts", session.file_name(str(file)))
+
+
+def _forget_receipt(file: Path) -> None:
+    with suppress(OSError):
+        _receipt(file).unlink()
+
+
+def _read(folder: Path, host: str) -> tuple[Path, str | None]:
+    if not folder.is_dir():
+        raise TieoutError(f"{folder} is not a folder; give the project's")
+    file = Path(find_root(str(folder)) or folder.resolve(), SETTINGS[host])
+    if file.exists() and not file.is_file():
+        raise TieoutError(f"{file} is not a regular file; move it away")
+    return file, read_bytes(file).decode("utf-8", "surrogateescape") if file.exists() else None
+
+
+def _write(edit: Edit) -> None:
+    if edit.old is not None and not os.access(edit.file, os.W_OK):
+        raise TieoutError(f"{edit.file} is read-only; make it writable first")
+    if edit.new is not None:
+        write_atomic(edit.file, edit.new.encode("utf-8", "surrogateescape"))
+        return
+    edit.file.unlink()
+    with suppress(OSError):  # It holds other files.
+        edit.file.parent.rmdir()
+
+
+def _parse(text: str, file: Path) -> dict[str, Any]:
+    if "\0" in text[:4]:
+        raise TieoutError(f"{file} is not UTF-8; save it as UTF-8")
+    try:
+        settings = json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise TieoutError(
+            f"{file} is not valid JSON: {error}; correct it, since it was left as it is"
+        ) from None
+    if not isinstance(settings, dict):
+        raise TieoutError(f"{file} does not hold a JSON object; correct it, since it was left as it is")
+    return settings
+
+
+def _hooks(text: str, file: Path, strict: bool = False) -> dict[str, Any]:
+    """With `strict`, each place that we would add to must be able to take it."""
+    hooks = _parse(text, file).get("hooks", {})
+    if not isinstance(hooks, dict):
+        if strict:
+            raise TieoutError(f"'hooks' in {file} is not an object; correct or remove it")
+        return {}
+    for event in EVENTS if strict else ():
+        if not isinstance(hooks.get(event, []), list):
+            raise TieoutError(f"'hooks.{event}' in {file} is not a list; correct or remove it")
+    return hooks
+
+
+def _ours(hooks: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
+    """The event, group and position of each handler of ours."""
+
+    def numbered(items: object) -> list[tuple[int, dict[str, Any]]]:
+        return (
+            [(i, it) for i, it in enumerate(items) if isinstance(it, dict)] if isinstance(items, list) else []
+        )
+
+    for event, groups in hooks.items():
+        for group, content in numbered(groups):
+            for index, handler in numbered(content.get("hooks")):
+                if _OURS.fullmatch(str(handler.get("command")).strip()):
+                    yield event, group, index
+
+
+def _without(text: str, file: Path) -> str:
+    """Remove each handler of ours, and whatever held nothing else."""
+    while found := next(_ours(hooks := _hooks(text, file)), None):
+        event, group, index = found
+        path: list[str | int] = ["hooks", event, group, "hooks", index]
+        for holder, depth in ((hooks[event][group]["hooks"], 3), (hooks[event], 2), (hooks, 1)):
+            if len(holder) > 1:
+                break
+            path = path[:depth]
+        text = jsontext.remove(text, path)
+    return text

@@ -1,0 +1,33 @@
+"""Copy the code that was uncommitted when an agent started: the user's own edits are not the agent's."""
+
+import os
+import stat
+from pathlib import Path
+
+from tieout.hooks.glance import Glance
+from tieout.hooks.session import Session
+from tieout.ledger.paths import role_of
+
+_POLICY = ("tieout.toml", "pyproject.toml", "tieout-waivers.toml")
+_LARGEST = 2 << 20
+_ROOM = 64 << 20
+
+
+def save(session: Session, agent: str, glance: Glance) -> dict[str, str | None]:
+    """By path, the name of its copy in the session's folder, or None where the file was deleted."""
+    saved: dict[str, str | None] = {}
+    room = _ROOM
+    for path in glance.dirty:
+        # Nothing that the ledger does not read is copied: an untracked file may hold secrets.
+        if path not in _POLICY and role_of(path) not in ("source", "test", "unsupported"):
+            continue
+        file = Path(glance.root, path)
+        if not os.path.lexists(file):
+            saved[path] = None
+        elif stat.S_ISREG((found := file.lstat()).st_mode) and found.st_size <= min(_LARGEST, room):
+            room -= found.st_size
+            if os.access(file, os.R_OK):
+                session.learn(fact := f"copy {len(saved)} {agent}")
+                Path(session.path(fact)).write_bytes(file.read_bytes())
+                saved[path] = Path(session.path(fact)).name
+    return saved

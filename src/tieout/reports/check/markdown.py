@@ -1,0 +1,152 @@
+"""The result for a pull request comment or a job summary."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from tieout.evidence import Finding, Span
+from tieout.ledger.build import Entry
+from tieout.reports.check import summary
+from tieout.reports.markup import code, fence
+from tieout.reports.terminal import count, place, plain
+from tieout.review.result import Result
+
+LIMIT = 65_000
+"""In bytes. GitHub refuses a comment of more than 65,536 characters."""
+_RESERVE = 400  # For a section's heading, and the line that counts what it left out.
+_IN_FULL = 20
+_LINES = 8
+_WIDTH = 160
+_LONGEST_TEXT = 600
+_MARKS = {"pass": "✅", "fail": "❌", "unknown": "❔"}
+_WORD = re.compile(r"`([^`]+)`|([^\s`]+|`)")
+# No letter of such a word means anything to GitHub, unless the word could name a commit.
+_HARMLESS = re.compile(r"(?![0-9a-fA-F]{7,}$)[A-Za-z0-9]+(?:['-][A-Za-z]+|,\d{3})*")
+
+
+def render(result: Result, everything: bool = False) -> str:
+    start = f"## {_MARKS[result.verdict]} tieout {result.verdict.upper()}: {summary.outcome(result)}\n\n"
+    start += f"{summary.totals(result)}.\n\n"
+    end = _ending(result)
+    room = LIMIT - _size(start + end)
+    alarms, waivers = result.alarms, list(_waivers(result))
+    unread = [f"- {code(each.path)}: {_prose(each.reason)}\n" for each in result.unread]
+    notes = [_brief(each) for each in result.findings if not each.is_alarm and not each.waiver]
+    # Waivers and unread files get their share first: a flood of alarms must not push them out.
+    asides = _section("### Waivers\n\n", waivers, "waiver", room // 4)
+    asides += _section("### Unread\n\n", unread, "unread file", room // 8)
+    blocks = [*map(_alarm, alarms[:_IN_FULL]), *map(_brief, alarms[_IN_FULL:])]
+    body = _section("", blocks, "alarm", room - _size(asides) - 3 * _RESERVE) + asides
+    body += _folded(count(len(notes), "note"), "", notes, "note", room - _size(body) - _RESERVE)
+    rows = [_row(entry) for entry in result.ledger if everything or entry.status != "kept"]
+    title = "Every old check" if everything else "Checks that did not stay in place"
+    table = "| Status | Before | After |\n|---|---|---|\n"
+    return start + body + _folded(title, table, rows, "check", room - _size(body)) + end
+
+
+def _size(text: str) -> int:
+    return len(text.encode())
+
+
+def _section(heading: str, items: Sequence[str], noun: str, room: int) -> str:
+    """As many whole items as fit, so that no code span or block is ever cut open."""
+    shown = []
+    for item in items:
+        room -= _size(item)
+        if room < _RESERVE:
+            break
+        shown.append(item)
+    if left := len(items) - len(shown):
+        shown.append(f"\n{count(left, f'more {noun}')} did not fit; `tieout check --all` shows everything.\n")
+    return heading + "".join(shown).rstrip("\n") + "\n\n" if shown else ""
+
+
+def _folded(title: str, heading: str, items: Sequence[str], noun: str, room: int) -> str:
+    section = _section(heading, items, noun, room)
+    return f"<details><summary>{title}</summary>\n\n{section}</details>\n\n" if section else ""
+
+
+def _prose(text: str) -> str:
+    """A sentence with foreign text anywhere in it. All but plain words go into code spans."""
+    shown, pieces, position = plain(text)[:_LONGEST_TEXT], [], 0
+    for found in _WORD.finditer(shown):
+        piece = code(found[1]) if found[1] else _word(found[2])
+        # Only punctuation may touch a code span: two spans that touched would read as one run of ticks.
+        touches = found.start() == position and not piece.strip(').,;:"')
+        pieces.append(piece if touches else f" {piece}")
+        position = found.end()
+    return "".join(pieces).strip() + ("…" if len(plain(text)) > _LONGEST_TEXT else "")
+
+
+def _word(word: str) -> str:
+    bare = word.rstrip(').,;:"')
+    core = bare.lstrip('("')
+    if "(" in core:
+        bare = word.rstrip('.,;:"')
+        core = bare.lstrip('"')
+    if not core or _HARMLESS.fullmatch(core):
+        return word
+    return bare.removesuffix(core) + code(core) + word[len(bare) :]
+
+
+def _alarm(finding: Finding) -> str:
+    spans = (("before", finding.before), ("after", finding.after))
+    where = [f"{label} {code(place(span))}" for label, span in spans if span]
+    facts = [f"{finding.severity} {code(finding.rule)}", *where, f"id {code(finding.id)}"]
+    # Where a check is missing, the new line only marks the place.
+    sign = " " if finding.rule.endswith(("-dropped", "-bypassed")) else "+"
+    diff = [
+        *_source("-", finding.before, finding.before_source),
+        *_source(sign, finding.after, finding.after_source),
+    ]
+    blocks = [f"#### {_prose(finding.message)}", " · ".join(facts)]
+    blocks += [fence("\n".join(diff)).replace("text", "diff", 1)] if diff else []
+    said = (("Why", finding.why), ("Next", finding.advice))
+    blocks.append(" ".join(f"**{label}:** {_prose(text)}" for label, text in said if text))
+    return "\n\n".join(filter(None, blocks)) + "\n\n"
+
+
+def _source(sign: str, span: Span | None, source: str) -> list[str]:
+    lines = textwrap.dedent(source).split("\n") if span and source else []
+    return [f"{sign} {line[:_WIDTH]}" for line in lines[:_LINES]]
+
+
+def _brief(finding: Finding) -> str:
+    span = finding.before or finding.after
+    where = f"{code(place(span))}, " if span else ""
+    return f"- {code(finding.rule)} {_prose(finding.message)} ({where}id {code(finding.id)})\n"
+
+
+def _waivers(result: Result) -> Iterator[str]:
+    for finding in result.findings:
+        if waiver := finding.waiver:
+            reason = code(waiver.reason[:_LONGEST_TEXT])
+            yield f"{_brief(finding)}  - Reason: {reason} ({_prose(summary.origin(waiver))})\n"
+    for waiver, why in result.ignored_waivers:
+        yield f"- Ignored: {code(waiver.id)} ({_prose(summary.origin(waiver))}): {why}\n"
+
+
+def _row(entry: Entry) -> str:
+    def cell(span: Span | None, text: str) -> str:
+        return f"{code(text, in_table=True)} at {code(place(span), in_table=True)}" if span else ""
+
+    before, after = cell(entry.before, entry.before_text), cell(entry.after, entry.after_text)
+    return f"| {entry.status} | {before} | {after} |\n"
+
+
+def _ending(result: Result) -> str:
+    lines = [
+        f"| {part.name} | {part.verdict or 'not examined'} | {_cell(part.detail)} |"
+        for part in result.examined
+    ]
+    blocks = [
+        "\n".join(["| Evidence | Verdict | Detail |", "|---|---|---|", *lines]),
+        f"Compared {code(result.base[:_WIDTH])} with {code(result.head[:_WIDTH])}.",
+    ]
+    if result.alarms:
+        blocks.append(re.sub(r'"(.*)"', r"`\1`", summary.how_to_waive(result.alarms[0].id)))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _cell(text: str) -> str:
+    return _prose(text.replace("|", "\N{BROKEN BAR}"))

@@ -1,0 +1,103 @@
+"""The result as SARIF 2.1.0, within what GitHub code scanning accepts."""
+
+import json
+import os
+import re
+from typing import Any
+from urllib.parse import quote
+
+from tieout import __version__
+from tieout.evidence import Finding
+from tieout.reports.check import summary
+from tieout.reports.terminal import count, place, plain
+from tieout.review.places import Pin
+from tieout.review.policy import RULES
+from tieout.review.result import Result
+
+MOST_RESULTS = 5000  # GitHub shows no more, and with texts cut as below they stay under its 10 MB.
+_LONGEST_TEXT = 1000
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+Json = dict[str, Any]
+
+
+def render(result: Result, everything: bool = False) -> str:
+    located = list(zip(result.findings, result.places, strict=True))[:MOST_RESULTS]
+    driver = {"name": "tieout", "semanticVersion": __version__, "rules": [_rule(name) for name in RULES]}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": _gaps(result)}],
+        "columnKind": "utf16CodeUnits",
+        "results": [_result(finding, where.pin) for finding, where in located],
+        "properties": {"verdict": result.verdict, "totals": result.totals},
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(name: str) -> Json:
+    said = f"{RULES[name]}."
+    return {
+        "id": name,
+        "name": name.title().replace("-", ""),
+        "shortDescription": {"text": RULES[name]},
+        "fullDescription": {"text": said},
+        "help": {"text": f"{said} Each alert says what to do next. {summary.how_to_waive('ID')}"},
+        "properties": {"tags": ["correctness"]},
+    }
+
+
+def _result(finding: Finding, pin: Pin | None) -> Json:
+    was = f"It was at {place(finding.before)}." if finding.before else ""
+    waived = f"Waived: {finding.waiver.reason} ({summary.origin(finding.waiver)})." if finding.waiver else ""
+    said = (f"{finding.message}.", was, finding.why, waived or finding.advice)
+    body: Json = {
+        "ruleId": finding.rule,
+        "ruleIndex": list(RULES).index(finding.rule),
+        "level": finding.severity,
+        "message": _message(" ".join(filter(None, said)), f" Id: {finding.id}."),
+        "locations": [_location(pin)] if pin else [],
+        # The only key that GitHub reads. Unlike a hash of the line, the id survives edits around it.
+        "partialFingerprints": {"primaryLocationLineHash": f"{finding.id}:1"},
+        "properties": {"id": finding.id},
+    }
+    if finding.waiver:
+        reason = plain(finding.waiver.reason)[:_LONGEST_TEXT]
+        body["suppressions"] = [{"kind": "external", "status": "accepted", "justification": reason}]
+    return body
+
+
+def _location(pin: Pin) -> Json:
+    region = {
+        "startLine": pin.span.line,
+        "startColumn": len(pin.first) - len(pin.first.lstrip()) + 1,
+        "endLine": pin.span.end_line,
+        "endColumn": len(pin.last.encode("utf-16-le", "replace")) // 2 + 1,
+    }
+    artifact = {"uri": quote(os.fsencode(pin.span.path)), "uriBaseId": "%SRCROOT%"}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _gaps(result: Result) -> list[Json]:
+    """What was not read or not reported, so that few results are not taken for a clean change."""
+    said = [("warning", f"Unread: {each.path}: {each.reason}") for each in result.unread[:MOST_RESULTS]]
+    for part in result.examined:
+        if part.verdict == "unknown":
+            said.append(("warning", f"Unknown: {part.name} ({part.detail})"))
+        elif part.verdict is None:
+            said.append(("note", f"Not examined: {part.name} ({part.detail})"))
+    said += [
+        ("note", f"Ignored waiver {waiver.id} ({summary.origin(waiver)}): {why}")
+        for waiver, why in result.ignored_waivers[:MOST_RESULTS]
+    ]
+    if (extra := len(result.findings) - MOST_RESULTS) > 0:
+        said.append(("warning", f"{count(extra, 'more finding')} left out; --format json lists them all"))
+    return [{"level": level, "message": _message(text)} for level, text in said]
+
+
+def _message(text: str, ending: str = "") -> Json:
+    """In SARIF `{0}` is a placeholder and `[a](b)` a link, and code holds both."""
+    shown = plain(text)
+    shown = shown if len(shown) <= _LONGEST_TEXT else shown[:_LONGEST_TEXT] + "..."
+    if "](" in shown:
+        shown = re.sub(r"[][\\]", r"\\\g<0>", shown)
+    return {"text": shown.replace("{", "{{").replace("}", "}}") + ending}
