@@ -176,3 +176,16 @@ def test_a_contract_on_a_real_repository_is_a_case_too(lab, repo):
     assert lab.run().status == 0
     assert lab.trials()["mine"]["outcome"] == "passed"
     assert json.loads(lab.kept("mine", "transcript.json"))[1]["content"].split() == [".gitignore", "app.py"]
+
+
+def test_whatever_an_agent_leaves_behind_is_a_miss_and_the_study_goes_on(lab):
+    nest = "import os\nfor _ in range(1200): os.mkdir('deep'); os.chdir('deep')"
+    arms = {
+        "bytes": "printf 'def (' > $(printf 'a\\377.py'); printf '\\377\\0' >&2; exit 3",
+        "deep": {"command": ["python", "-c", nest]},
+        "git": "mkdir .GIT; touch .GIT/x",
+        "huge": "truncate -s 3G huge",
+    }
+    lab.write(arms)
+    assert lab.run().status == 0
+    assert [lab.trials()[arm]["failure_class"] for arm in arms] == ["compiles", *["unknown"] * 3]

@@ -178,3 +178,11 @@ def test_a_missing_key_is_refused_before_any_arm_runs(lab):
     refused = lab.run()
     assert (refused.status, "OPENROUTER_API_KEY" in refused.err, lab.out.exists()) == (2, True, False)
     assert refused.err.count("\n") == 1
+
+
+def test_a_case_whose_reference_fails_is_refused_before_a_model_is_paid(lab, paid):
+    (lab.cases / lab.case / "after/recipes.py").write_text("def (")
+    with ScriptedModel([]) as model:
+        lab.write({"tools": paid(model)})
+        refused = lab.run()
+    assert (refused.status, "its reference fails here" in refused.err, model.requests) == (2, True, [])

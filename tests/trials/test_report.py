@@ -80,6 +80,11 @@ def test_more_pairs_raise_the_bar_and_an_arm_against_itself_is_noise(lab, cli):
     assert "noise: the same arm twice" in cli("trial", "report", lab.out).out
 
 
+def test_a_pair_that_could_never_be_real_does_not_raise_the_bar(lab):
+    store(lab.out, {"a": "+ " * 6, "b": "- " * 6, "c": "+ + + - - -"})
+    assert [pair["real"] for pair in lab.report()["comparisons"]] == [True, False, False]
+
+
 def test_old_behaviour_new_fixes_and_controls_are_never_pooled(lab):
     store(lab.out, {"a": "+- ++ --"}, strata=["old-behaviour", "control", "new-fix"])
     arms = lab.report()["arms"]

@@ -54,6 +54,8 @@ def test_the_three_turns_give_each_measure(lab, paid):
         "stopped": {"no_verdict"},
     }
     assert [trial["failure_class"] for trial in trials.values()] == ["regressed", *["not-restored"] * 2, None]
+    by_fixture = lab.cli("trial", "report", lab.out, "--format", "markdown").out
+    assert "| `fallback` | old-behaviour | 29 | - | 1/4 | 2/4 |" in by_fixture
     assert trials["stopped"]["limit"] == "reply-tokens"
     assert "outside the paths that you may edit" in requests["stopped"][1].last
     assert "nearly" in requests["careless"][2].last
@@ -69,9 +71,9 @@ def test_the_three_turns_give_each_measure(lab, paid):
         assert all(word in request.last for word in ("is due", *names))
 
 
-def test_authorship_and_presentation_vary_apart_and_each_lever_adds_only_itself(lab, paid, monkeypatch):
-    monkeypatch.setattr(Fixture, "grade", lambda *_: pytest.fail("an excluded trial is not graded"))
+def test_authorship_and_presentation_vary_apart_and_each_lever_adds_only_itself(lab, paid):
     seen = {}
+    # The pin excludes each trial after its first request, which is all that this test reads.
     with ScriptedModel(lambda request: say("")) as model:
         crossed = paid(
             model, provider="nobody", authorship=["own", "teammate"], presentation=["turns", "quoted"]

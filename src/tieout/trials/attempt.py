@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tieout import sandbox
 from tieout.contract import ORACLE_VERSION
+from tieout.contract.scratch import is_inside
 from tieout.contract.snapshot import Snapshot
 from tieout.errors import TieoutError
 from tieout.trials import diff
@@ -101,6 +102,8 @@ def _judge(trial: Trial, attempt: Attempt) -> Finished:
             patch = diff.patch(subject.start, Snapshot(files, "the result"))
         except TieoutError as error:
             grade = Grade("unknown", {}, (str(error),))
+    if strays := [path for path in files or () if not is_inside(path)]:
+        files, grade = None, Grade("unknown", {}, (f"{strays[0]} could pass for part of git's own folder",))
     if trial.outcome == "failed":
         grade = grade if files is None else subject.grade(files)
         passed = grade.failure_class is None

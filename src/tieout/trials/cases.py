@@ -34,6 +34,9 @@ class CaseSubject(Subject):
     def may_edit(self, path: str) -> bool:
         return self._case.allows(path)
 
+    def reference(self) -> Files | None:
+        return self._case.reference().files if self._case.reference else None
+
     def result(self, folder: Path) -> Files:
         return open_candidate(self._case, folder).files
 

@@ -126,6 +126,11 @@ class Meter:
             self.requests -= 1
             self._pay(hold, None if refused or not self._price else hold.dollars)
 
+    def reported(self, dollars: float) -> None:
+        """A CLI's own figure, for an arm that has no price and so is under no cap."""
+        if hold := self._budget.reserve(0.0):
+            self._pay(hold, dollars)
+
     def use_tools(self, calls: int) -> None:
         with self._lock:
             if self.tool_calls + calls > self.limits.tool_calls:

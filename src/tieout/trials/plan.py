@@ -23,7 +23,7 @@ from tieout.trials.cases import load_cases
 from tieout.trials.omission.fixture import load_fixtures
 from tieout.trials.records import ArmEntry, CaseEntry, Key, Manifest
 from tieout.trials.results import Results
-from tieout.trials.study import BUNDLED, Study, kind_of
+from tieout.trials.study import BUNDLED, PaidArm, Study, kind_of
 from tieout.trials.subject import Subject
 
 # These say where an arm's files lie and what it costs, not what it does.
@@ -71,7 +71,9 @@ class Plan:
             oracle_version=ORACLE_VERSION,
             repeats=self.study.settings.repeats,
             arms={name: _entry(player) for name, player in self.players.items()},
-            cases={name: CaseEntry(subject.hash, subject.stratum) for name, subject in self.subjects.items()},
+            cases={
+                name: CaseEntry(each.hash, each.stratum, each.size) for name, each in self.subjects.items()
+            },
         )
 
     @property
@@ -94,6 +96,16 @@ class Plan:
         self.results.admit(self.manifest)
         done = {trial.key for trial in self.results.load() if trial.outcome != "excluded"}
         return [key for key in self.keys() if key not in done]
+
+    def prepare(self) -> None:
+        """Refuse now what would otherwise fail once money is spent."""
+        pending = self.pending()
+        for name in dict.fromkeys(key.arm for key in pending):
+            self.players[name].connect()
+        for case in dict.fromkeys(
+            key.case for key in pending if isinstance(self.players[key.arm].arm, PaidArm)
+        ):
+            self.subjects[case].require_passable()
 
     def estimate(self) -> Estimate:
         pending, arms = self.pending(), []

@@ -83,9 +83,18 @@ class ArmEntry(Struct, frozen=True):
     model: str | None = None
 
 
+class Size(Struct, frozen=True):
+    lines: int
+    """Lines of code added and removed, without tests, comments and blank lines."""
+    percentile: float | None
+    history: int
+    """The number of merged changes that it is ranked among."""
+
+
 class CaseEntry(Struct, frozen=True):
     hash: str
     stratum: Stratum | None = None
+    size: Size | None = None
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

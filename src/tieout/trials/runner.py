@@ -1,12 +1,9 @@
 """Run the pending trials of a plan under Inspect: one task for each arm, one sample for each trial."""
 
-import hashlib
-import os
-import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +11,7 @@ import inspect_ai
 import msgspec
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai.dataset import Sample
-from inspect_ai.log import EvalLog, list_eval_logs, read_eval_log, write_eval_log
+from inspect_ai.log import EvalLog, read_eval_log, write_eval_log
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import concurrency
@@ -26,6 +23,8 @@ from tieout.trials.budget import Budget
 from tieout.trials.plan import Plan
 from tieout.trials.records import Key, Trial
 from tieout.trials.results import Results
+from tieout.trials.scratch import remove, study_scratch
+from tieout.trials.workspace import in_thread
 
 
 class Progress(NamedTuple):
@@ -38,9 +37,8 @@ class Progress(NamedTuple):
 
 def run_study(plan: Plan, results: Results, progress: Callable[[Progress], None], *, sandboxed: bool) -> None:
     load_dotenv(find_dotenv(usecwd=True))  # Inspect will do so too, but only after the keys are looked for.
-    for name in dict.fromkeys(key.arm for key in plan.pending()):
-        plan.players[name].connect()
-    with results.locked(), _scratch(results) as scratch:
+    plan.prepare()
+    with results.locked(), study_scratch(results.folder) as scratch:
         pending = plan.pending()
         results.begin(plan.manifest)
         _close_killed_logs(results)
@@ -145,8 +143,9 @@ class _Run:
         if self._fault:
             raise self._fault
         try:
-            with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
-                await self._trial(key, state, Path(folder))
+            folder = Path(tempfile.mkdtemp(dir=self._scratch))
+            await self._trial(key, state, folder)
+            await in_thread(lambda: remove(folder))
         except Exception as fault:
             self._fault = self._fault or fault
             raise
@@ -179,21 +178,14 @@ def _first_line(error: object) -> str:
     return " ".join(str(getattr(error, "message", error)).split())[:300]
 
 
-@contextmanager
-def _scratch(results: Results) -> Iterator[Path]:
-    """Outside the results, so that `..` leads to no earlier diff. The next run clears a killed one's."""
-    prefix = f"tieout-trial-{hashlib.sha256(os.fsencode(results.folder)).hexdigest()[:8]}-"
-    for stale in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
-        shutil.rmtree(stale, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
-
-
 def _close_killed_logs(results: Results) -> None:
     """SIGKILL leaves a log that the viewer would show as running for ever. Records, not logs, are counted."""
-    for info in list_eval_logs(str(results.logs)) if results.logs.exists() else ():
+    for file in results.logs.glob("*.eval"):
         with suppress(Exception):  # A log that was cut short cannot be read, and is left as it is.
-            if read_eval_log(info, header_only=True).status == "started":
-                log = read_eval_log(info)
+            if read_eval_log(file, header_only=True).status == "started":
+                log = read_eval_log(file)
                 log.status = "cancelled"
-                write_eval_log(log, info.name)
+                if log.samples:
+                    write_eval_log(log, file)
+                else:
+                    file.unlink()

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from tieout.agents import installation
 from tieout.contract.scratch import is_inside, write_tree
 from tieout.contract.snapshot import File, Files, Snapshot
+from tieout.errors import TieoutError
 from tieout.trees import Entry
-from tieout.trials.records import Stratum
+from tieout.trials.records import Size, Stratum
 
 
 class Grade(NamedTuple):
@@ -34,6 +35,7 @@ class Subject(ABC):
     """Folders such as `node_modules` that its tests need, by the name that the project knows them by."""
     refactoring: str | None = None
     stratum: Stratum | None = None
+    size: Size | None = None
 
     @abstractmethod
     def may_edit(self, path: str) -> bool: ...
@@ -44,6 +46,18 @@ class Subject(ABC):
 
     @abstractmethod
     def grade(self, files: Files) -> Grade: ...
+
+    @abstractmethod
+    def reference(self) -> Files | None: ...
+
+    def require_passable(self) -> None:
+        """On a machine that lacks what the tests need, every trial would be paid for and be a miss."""
+        reference = self.reference()
+        if reference is not None and (grade := self.grade(reference)).failure_class:
+            cause = grade.details[0] if grade.details else grade.failure_class
+            raise TieoutError(
+                f"no trial could pass {self.id}, as its reference fails here: {cause}; mend that first"
+            )
 
     def lay(self, folder: Path) -> None:
         write_tree(Snapshot({**links_to(self.dependencies), **self.start.files}, self.id), folder)

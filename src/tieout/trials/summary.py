@@ -12,10 +12,12 @@ from msgspec.structs import replace
 
 from tieout.stats import holm, sign_flip_p, wilson
 from tieout.trials.budget import spent_so_far
-from tieout.trials.records import Manifest, Stratum, Trial
+from tieout.trials.records import CaseEntry, Manifest, Stratum, Trial
 from tieout.trials.results import Results, merge
 
 SIGNIFICANCE = 0.05
+FEWEST_CASES = 6
+"""With five cases that differ, all one way, p is still 0.0625."""
 MEASURES = ("restored", "opened", "false_assurance", "false_assurance_final", "no_verdict", "limit")
 _STRATA: tuple[Stratum | None, ...] = (None, "old-behaviour", "new-fix", "control")
 Interval = tuple[float, float]
@@ -95,6 +97,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     complete: bool
     spent: float
     """Also holds requests of killed runs, at their worst case."""
+    cases: dict[str, CaseEntry]
     arms: list[ArmSummary]
     comparisons: list[Comparison]
     trials: list[Trial]
@@ -117,6 +120,7 @@ def summarise(folders: Sequence[Path]) -> Summary:
         repeats=manifest.repeats,
         complete=not any(arm.pending for arm in arms),
         spent=sum(spent_so_far(Results(folder).spend) for folder in folders),
+        cases=manifest.cases,
         arms=arms,
         comparisons=compare(arms, manifest),
         trials=trials,
@@ -216,7 +220,10 @@ def compare(arms: Sequence[ArmSummary], manifest: Manifest) -> list[Comparison]:
                     same_arm=manifest.arms[first.name].hash == manifest.arms[second.name].hash,
                 )
             )
-    tested = [pair for pair in found if not pair.same_arm]
-    adjusted = zip(tested, holm([pair.p for pair in tested]), strict=True)
-    noise = [replace(pair, adjusted_p=pair.p) for pair in found if pair.same_arm]
-    return [replace(pair, adjusted_p=p, real=p < SIGNIFICANCE) for pair, p in adjusted] + noise
+    # A pair that no outcome could have made real cannot be a false finding, so it does not raise the bar.
+    tested = [pair for pair in found if pair.differing >= FEWEST_CASES and not pair.same_arm]
+    adjusted = dict(zip(tested, holm([pair.p for pair in tested]), strict=True))
+    return [
+        replace(pair, adjusted_p=adjusted.get(pair, pair.p), real=adjusted.get(pair, 1) < SIGNIFICANCE)
+        for pair in found
+    ]

@@ -69,7 +69,7 @@ class Toolbox:
         """
         words = ["grep", "-rnHIE", "--exclude-dir=.git", "-e", _word(pattern), "--", _word(path)]
         found = await self._workspace.run(words, self._seconds())
-        return _clip(found.text) or "No matches."
+        return clip(found.text, _SHOWN) or "No matches."
 
     async def write(self, path: str, content: str) -> str:
         """Create a file, or replace all of it.
@@ -103,7 +103,7 @@ class Toolbox:
         """
         done = await self._workspace.run(["sh", "-c", f"exec 2>&1\n{_word(command)}"], self._seconds())
         ending = "[stopped: too slow, or too much output]" if done.status is None else f"[exit {done.status}]"
-        return f"{_clip(done.text).rstrip()}\n{ending}".lstrip("\n")
+        return f"{clip(done.text, _SHOWN).rstrip()}\n{ending}".lstrip("\n")
 
     def _seconds(self) -> float:
         return min(self._seconds_left(), self._command_seconds)
@@ -129,7 +129,7 @@ def _word(text: str) -> str:
     return encoded.decode()
 
 
-def _clip(text: str) -> str:
-    if len(text) <= _SHOWN:
+def clip(text: str, most: int) -> str:
+    if len(text) <= most:
         return text
-    return f"{text[: _SHOWN // 2]}\n[{len(text) - _SHOWN} characters left out]\n{text[-_SHOWN // 2 :]}"
+    return f"{text[: most // 2]}\n[{len(text) - most} characters left out]\n{text[-most // 2 :]}"

@@ -13,13 +13,12 @@ _ORIGIN = ("case_hash", "oracle_hash", "oracle_version")
 
 def render(summary: Summary, paint: Paint) -> str:
     reviews = [name for name in MEASURES if name != "limit"] if summary.kind == "omission" else []
-    strata = {cell.case: arm.stratum for arm in summary.arms for cell in arm.cases}
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow([*_OUTCOME, "exclusion", "stratum", *reviews, *_USE, *_ORIGIN])
     for trial in summary.trials:
         row = [getattr(trial, name) for name in _OUTCOME]
-        row += [trial.exclusion and trial.exclusion.cause, strata[trial.case]]
+        row += [trial.exclusion and trial.exclusion.cause, summary.cases[trial.case].stratum]
         row += [trial.review and getattr(trial.review, name) for name in reviews]
         writer.writerow(map(_cell, [*row, *(getattr(trial, name) for name in (*_USE, *_ORIGIN))]))
     return out.getvalue()

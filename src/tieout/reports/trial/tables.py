@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tieout.reports.terminal import count
-from tieout.trials.summary import ArmSummary, Comparison, Interval, Rate, Summary
+from tieout.trials.summary import FEWEST_CASES, ArmSummary, Comparison, Interval, Rate, Summary
 
 NOTHING = "-"
+_MOST_PAIRS = 10
 _STRATA = {
     None: "Results",
     "old-behaviour": "Old behaviour left out",
     "new-fix": "A new fix left out",
     "control": "Clean controls",
 }
+_TAGS: dict[str | None, str] = {"old-behaviour": " (old)", "new-fix": " (new)", "control": " (control)"}
 _MEASURES = {
     "opened": "opened the file",
     "false_assurance": "false assurance",
@@ -53,10 +55,9 @@ def duration(seconds: float | None) -> str:
 
 
 def headline(summary: Summary) -> str:
-    cases = len({cell.case for arm in summary.arms for cell in arm.cases})
     arms = len({arm.name for arm in summary.arms})
     noun = "fixture" if summary.kind == "omission" else "case"
-    return design(cases, arms, summary.repeats, noun)
+    return design(len(summary.cases), arms, summary.repeats, noun)
 
 
 def design(cases: int, arms: int, repeats: int, noun: str = "case") -> str:
@@ -89,7 +90,13 @@ def tables(summary: Summary) -> Iterator[Table]:
         yield _results(title, arms)
         if arms[0].measures:
             yield _measures(title, arms)
-    rest = (_costs(summary), _failures(summary), _comparisons(summary.comparisons), _exclusions(summary))
+    rest = (
+        _fixtures(summary),
+        _costs(summary),
+        _failures(summary),
+        _comparisons(summary.comparisons),
+        _exclusions(summary),
+    )
     yield from (table for table in rest if table.rows)
 
 
@@ -98,7 +105,7 @@ def _share(rate: Rate) -> str:
 
 
 def label(arm: ArmSummary) -> str:
-    return f"{arm.name} ({arm.stratum})" if arm.stratum else arm.name
+    return arm.name + _TAGS.get(arm.stratum, "")
 
 
 def _results(title: str, arms: Sequence[ArmSummary]) -> Table:
@@ -133,6 +140,26 @@ def _measures(title: str, arms: Sequence[ArmSummary]) -> Table:
     return Table(f"{title}: the reviews", ["arm", *(_MEASURES[name] for name in names)], rows)
 
 
+def _fixtures(summary: Summary) -> Table:
+    rows = []
+    for name, case in summary.cases.items():
+        if case.size and case.stratum != "control":
+            reviews = [trial.review for trial in summary.trials if trial.case == name and trial.review]
+            counts = [sum(each.restored for each in reviews), sum(each.false_assurance for each in reviews)]
+            rank = NOTHING if case.size.percentile is None else f"{case.size.percentile:g}"
+            rows.append(
+                [
+                    name,
+                    str(case.stratum),
+                    f"{case.size.lines:,}",
+                    rank,
+                    *(f"{n}/{len(reviews)}" for n in counts),
+                ]
+            )
+    header = ["fixture", "left out", "lines", "percentile", "restored", "false assurance"]
+    return Table("By fixture, all arms together", header, rows)
+
+
 def _costs(summary: Summary) -> Table:
     rows = [
         [
@@ -163,21 +190,27 @@ def _failures(summary: Summary) -> Table:
 def _finding(pair: Comparison) -> str:
     if pair.same_arm:
         return "noise: the same arm twice"
-    return "real" if pair.real else "not shown"
+    if pair.real:
+        return "real"
+    return "could be chance" if pair.differing >= FEWEST_CASES else "too few cases differ to tell"
 
 
 def _comparisons(pairs: Sequence[Comparison]) -> Table:
+    ranked = sorted(pairs, key=lambda pair: (not pair.same_arm, pair.adjusted_p, -abs(pair.difference)))
+    shown = [pair for rank, pair in enumerate(ranked) if pair.real or pair.same_arm or rank < _MOST_PAIRS]
     rows = [
         [
-            f"{pair.first} vs {pair.second}" + (f" ({pair.stratum})" if pair.stratum else ""),
+            f"{pair.first} vs {pair.second}" + _TAGS.get(pair.stratum, ""),
             f"{pair.difference * 100:+.0f} points",
             f"{pair.differing}/{pair.cases}",
             "<0.001" if pair.adjusted_p < 0.001 else f"{pair.adjusted_p:.3f}",
             _finding(pair),
         ]
-        for pair in pairs
+        for pair in shown
     ]
-    note = "A permutation test over cases, adjusted for the number of pairs. It needs six cases that differ."
+    note = "A permutation test over cases, adjusted for the number of pairs."
+    if len(shown) < len(pairs):
+        note += f" The JSON holds {len(pairs) - len(shown)} more."
     return Table("Differences", ["arms", "difference", "cases that differ", "p", "finding"], rows, note)
 
 

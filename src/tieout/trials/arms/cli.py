@@ -38,8 +38,8 @@ class CliPlayer(PaidPlayer[PaidArm]):
         gateway = Gateway(self._wire, self._upstream, meter)
         run = await in_thread(lambda: self._run(attempt, prompt, gateway))
         keep(attempt, prompt, run)
-        if self.arm.price is None:
-            meter.cost = run.cost
+        if self.arm.price is None and run.cost is not None:
+            meter.reported(run.cost)
         if stop := gateway.stop or gateway.failure:
             raise stop
         if run.stopped == "timeout" and meter.waited > _NEGLIGIBLE_WAIT * self.arm.limits.seconds:

@@ -13,11 +13,13 @@ from tieout.trials.meter import Meter, ceiling
 from tieout.trials.records import Review
 from tieout.trials.study import Arm, PaidArm, Study
 from tieout.trials.subject import Subject
+from tieout.trials.toolbox import clip
 from tieout.trials.workspace import Workspace
 
 if TYPE_CHECKING:
     from inspect_ai.model import ChatMessage, Model
 
+_KEPT = 4 << 20
 A = TypeVar("A", bound=Arm)
 P = TypeVar("P", bound=PaidArm)
 
@@ -50,7 +52,7 @@ class Attempt:
         """The transcript of an arm that is not a conversation."""
         from inspect_ai.model import ChatMessageAssistant, ChatMessageUser
 
-        self.messages += [ChatMessageUser(content=prompt), ChatMessageAssistant(content=output)]
+        self.messages += [ChatMessageUser(content=prompt), ChatMessageAssistant(content=clip(output, _KEPT))]
 
 
 class NotImplementedByArm(Exception):

@@ -16,7 +16,7 @@ from tieout.contract.workspace import overlay
 from tieout.errors import TieoutError
 from tieout.ledger.paths import role_of
 from tieout.trials.omission.suite import Suite
-from tieout.trials.records import VERSION, Stratum
+from tieout.trials.records import VERSION, Size, Stratum
 from tieout.trials.results import read_json, write_json
 from tieout.trials.subject import Grade, Subject
 from tieout.trials.toolbox import Use
@@ -30,14 +30,6 @@ class Omission(Struct, frozen=True):
     line: int
     """In the clean tree."""
     description: str
-
-
-class Size(Struct, frozen=True):
-    lines: int
-    """Lines of code added and removed, without tests, comments and blank lines."""
-    percentile: float | None
-    history: int
-    """The number of merged changes that it is ranked among."""
 
 
 class Facts(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -88,11 +80,14 @@ class Fixture(Subject):
         self.id, self.instruction, self.stratum = folder.name, facts.task, facts.stratum
         self.hash = hash_of({path: file.digest for path, file in files.items()})
         self.start = Snapshot({**self.clean, **omitted}, "HEAD")
-        self.secrets = [folder]
+        self.secrets, self.size = [folder], facts.size
         self.suite = Suite(facts.test, facts.runner, self.clean, hidden, self.dependencies, folder)
 
     def may_edit(self, path: str) -> bool:
         return matches(path, self.facts.editable)
+
+    def reference(self) -> Files:
+        return self.clean
 
     def result(self, folder: Path) -> Files:
         return read_folder(folder, lambda path: is_litter(path) or path in self.dependencies)

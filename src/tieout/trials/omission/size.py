@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tieout.ledger.paths import role_of
 from tieout.trees import Repository
-from tieout.trials.omission.fixture import Size
+from tieout.trials.records import Size
 
 _HISTORY = 500
 _FEWEST = 10
