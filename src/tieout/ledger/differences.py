@@ -1,17 +1,24 @@
 """How a check differs from its counterpart: operator, constant, polarity, consequence or arguments."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tieout.ledger.pair import Account, Pairing
+from tieout.ledger.account import Account
+from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import outcome_tokens
+from tieout.syntax.language import types
 from tieout.syntax.model import Argument, Check, Outcome
 from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words
 
 _ORDER = ("<", ">", "==")
 _BROADEST = ("Exception", "BaseException", "Throwable")
+_COSMETIC = types(
+    "init repr help description label title message msg doc hint suggestion style color colour class width "
+    "height padding margin icon text placeholder summary example detail indent"
+)
 _VERBS = {
     "raise": "raise",
     "return": "return",
@@ -57,25 +64,28 @@ class Comparison:
 
     def _operator(self) -> Difference | None:
         old, new = self.old, self.new
-        if old.op == self.op or self.lens.subject(old, new) < 0.7:
+        if old.op == self.op or self._subjects() < 0.75:
             return None
         if old.op in _ORDER and self.op in _ORDER:
-            was, now = self._values()
-            numbers = {old.op: was, self.op: now}
-            if all(numbers.get(op, ("",))[0].isdigit() and len(numbers[op]) == 1 for op in "<>"):
-                if int(numbers[">"][0]) + 1 == int(numbers["<"][0]):
-                    return Difference("the bound is the same only for whole numbers", 0.2)
-            return Difference("the comparison differs", 1.0)
+            bounds = dict(zip((old.op, self.op), map("".join, self._values()), strict=True))
+            above, below = bounds.get(">", ""), bounds.get("<", "")
+            if above.isdecimal() and below.isdecimal() and int(above) + 1 == int(below):
+                return Difference("the bound is the same only for whole numbers", 0.2)
+            rephrased = self.lens.subject(old, new) < 0.85 or (
+                bounds.get("==") == above == "0" and self._subjects() < 1
+            )
+            return Difference("the comparison differs", 0.4 if rephrased else 1.0)
         sized, counted = (old, new) if old.flavour == "empty" else (new, old)
-        if (
-            sized.flavour == "empty"
-            and counted.op in _ORDER
-            and counted.right[:1]
-            and counted.right[0].isdigit()
-        ):
-            same = (counted.op, counted.right) in ((">", ("0",)), ("==", ("0",)), ("<", ("1",)))
+        if sized.flavour == "empty" and counted.op in _ORDER and "".join(counted.right).isdecimal():
+            same = (counted.op, *counted.right) in ((">", "0"), ("==", "0"), ("<", "1"))
             return None if same else Difference("the bound differs", 0.9)
         return None
+
+    def _subjects(self) -> float:
+        """The likeness of the two left sides alone."""
+        return (
+            1.0 if self.old.left == self.left else self.lens.overlap(words(self.old.left), words(self.left))
+        )
 
     def _constant(self) -> Difference | None:
         if self.old.op != self.op:
@@ -83,22 +93,32 @@ class Comparison:
         was, now = self._values()
         if was == now or not (is_constant(was) and is_constant(now)):
             return self._inner_literal()
-        if is_literal(was) and is_literal(now):
-            return None if self._is_respelt(was[-1], now[-1]) else Difference("the constant differs", 0.95)
-        if not is_literal(was) and not is_literal(now) and was[-1] != now[-1]:
-            both_exist = self.pairing.inventory.new.count(was[-1]) or self.pairing.inventory.old.count(
-                now[-1]
-            )
-            if both_exist and not (words(was[-1:]) <= words(now) or words(now[-1:]) <= words(was)):
-                return Difference("the constant differs", 0.7)
+        if self._subjects() < 0.6 or (is_literal(was) != is_literal(now)):
+            return None
+        if is_literal(was):
+            return self._literal(was, now, named=not (is_literal(self.old.right) or is_literal(self.right)))
+        both_exist = self.pairing.inventory.new.count(was[-1]) or self.pairing.inventory.old.count(now[-1])
+        if both_exist and not (words(was[-1:]) <= words(now) or words(now[-1:]) <= words(was)):
+            return Difference("the constant differs", 0.7)
         return None
 
+    def _literal(self, was: Tokens, now: Tokens, named: bool) -> Difference | None:
+        lost, gained = ([t for t in a if t not in b] for a, b in ((was, now), (now, was)))
+        if self.op == "in" and not lost:
+            return Difference("it accepts more values", 0.35) if gained else None
+        if lost and len(lost) == len(gained) and all(map(self._is_respelt, lost, gained)):
+            return None
+        if _value_of(was) is not None and _value_of(was) == _value_of(now):
+            return None
+        is_text = all(token[0] == '"' for token in lost + gained) and self.op != "in"
+        return Difference("the constant differs", 0.38 if named and is_text and lost + gained else 0.95)
+
     def _is_respelt(self, was: str, now: str) -> bool:
-        """A string that was replaced wherever it stood was renamed."""
+        """A string that was replaced in several places at once was renamed."""
         if was[0] != '"' or now[0] != '"':
             return False
         old, new = self.pairing.inventory.old, self.pairing.inventory.new
-        return old.quotes(was[1:]) > 1 and not new.quotes(was[1:]) and not old.quotes(now[1:])
+        return old.quotes(was[1:]) - new.quotes(was[1:]) > 1 and new.quotes(now[1:]) - old.quotes(now[1:]) > 1
 
     def _inner_literal(self) -> Difference | None:
         before = self.old.tokens
@@ -111,8 +131,7 @@ class Comparison:
         ]
         differing = [(a, b) for a, b in pairs if a != b]
         if len(differing) == 1 and all(map(is_literal, differing[0])):
-            was, now = differing[0]
-            return None if self._is_respelt(was[-1], now[-1]) else Difference("a constant differs", 0.8)
+            return self._literal(*differing[0], named=before == after)
         return None
 
     def _operand(self) -> Difference | None:
@@ -134,31 +153,44 @@ class Comparison:
 
     def _polarity(self) -> Difference | None:
         old, new = self.old, self.new
-        if old.op != self.op or self.lens.subject(old, new) < 0.85:
+        if old.op != self.op or old.flavour != new.flavour or self.lens.subject(old, new) < 0.85:
             return None
-        if old.statement.form == "value" or new.statement.form == "value":
-            same_use = self.in_place and old.statement.form == new.statement.form and _lead(old) == _lead(new)
-            if (
-                not same_use
-                or old.function.name != new.function.name
-                or len(old.statement.checks) != len(new.statement.checks)
-            ):
-                return None
-            return Difference("the test is inverted", 0.9) if old.negated != new.negated else None
-        if old.negated == new.negated and old.statement.taken.text == new.statement.taken.text:
-            return None
-
-        def alike(a: Outcome, b: Outcome) -> float:
-            return self.lens.outcomes(old, a, new, b)
-
-        straight = alike(old.when_true, new.when_true) + alike(old.when_false, new.when_false)
-        crossed = alike(old.when_true, new.when_false) + alike(old.when_false, new.when_true)
         same_shape = len(old.statement.checks) == len(new.statement.checks)
-        clear = crossed - straight >= (0.55 if same_shape else 1.2) and crossed >= 0.6
-        same_body = outcome_tokens(old, old.statement.taken) == outcome_tokens(new, new.statement.taken)
-        if clear or (same_body and same_shape and old.negated != new.negated and crossed > straight):
-            return Difference("the test is inverted", 1.0)
-        return None
+        if "value" in (old.statement.form, new.statement.form):
+            same_use = self.in_place and old.function.name == new.function.name and _lead(old) == _lead(new)
+            inverted = (
+                same_use
+                and same_shape
+                and old.statement.form == new.statement.form
+                and old.negated != new.negated
+            )
+        else:
+            inverted = (old.statement.form == "choice") == (
+                new.statement.form == "choice"
+            ) and self._is_crossed(same_shape)
+        return Difference("the test is inverted", 1.0) if inverted else None
+
+    def _is_crossed(self, same_shape: bool) -> bool:
+        """What ran when the test held now runs when it fails."""
+        old, new = self.old, self.new
+        holds = old.negated == (old.statement.form == "assert")
+        was = old.when_true if holds else old.when_false
+        same, other = (new.when_true, new.when_false) if holds else (new.when_false, new.when_true)
+        if was.text == same.text and was.exit == same.exit:
+            return False
+        if old.statement.form == new.statement.form == "assert":
+            return same_shape and old.negated != new.negated
+        crossed, straight = (self.lens.outcomes(old, was, new, now) for now in (other, same))
+        if not words(outcome_tokens(old, was)):  # A bare `return` is like any other, so the rest must agree.
+            rest = self.lens.outcomes(old, old.statement.skipped, new, new.statement.skipped)
+            return (
+                same_shape
+                and was.exit == other.exit != ""
+                and not other.implicit
+                and rest > 0.8
+                and old.negated != new.negated
+            )
+        return crossed >= (0.75 if same_shape else 0.95) and crossed - straight >= 0.3
 
     def _joint(self) -> Difference | None:
         old, new = self.old, self.new
@@ -227,7 +259,7 @@ class Comparison:
         return None
 
     def _detail(self, was: Outcome, now: Outcome) -> Difference | None:
-        if not (was.detail and now.detail) or was.detail == self.lens.back(self.new, (now.detail,))[0]:
+        if not (was.detail and now.detail) or was.detail == now.detail:
             return None
         if was.exit == "raise":
             renamed = was.detail in self.pairing.inventory.old.defined - self.pairing.inventory.new.defined
@@ -239,7 +271,7 @@ class Comparison:
         return None
 
     def _caught(self) -> Difference | None:
-        was, now = self.old.name, self.left[-1] if self.left else ""
+        was, now = self.old.name, self.new.name
         inventory = self.pairing.inventory
         if was == now or (was in inventory.old.defined and was not in inventory.new.defined):
             return None
@@ -251,7 +283,12 @@ class Comparison:
         def is_assured(check: Check) -> bool:
             return any(scope.statement.form == "cleanup" for scope in check.scopes())
 
-        if is_assured(self.old) and not is_assured(self.new) and self.in_place:
+        if (
+            is_assured(self.old)
+            and not is_assured(self.new)
+            and self.in_place
+            and self.old.name == self.new.name
+        ):
             return Difference("it no longer runs on every way out", 0.85)
         return None
 
@@ -260,7 +297,13 @@ class Comparison:
         old, new = self.old, self.new
         plain_old = [each for each in old.arguments if not each.name]
         plain_new = [each for each in new.arguments if not each.name]
-        named = {self.lens.back(new, (each.name,))[0]: each for each in new.arguments if each.name}
+        named = {
+            name: each
+            for each in new.arguments
+            if each.name
+            for name in (*self.lens.back(new, (each.name,)), each.name)
+        }
+        lost = sum(each.name not in named for each in old.arguments if each.name)
         same_callee = old.name == self.left[-1]
         for argument in old.arguments:
             if argument.name == "*" or not (argument.name or _is_setting(argument.value)):
@@ -273,7 +316,7 @@ class Comparison:
             if now:
                 yield check, _as_check(new, now), self._value(argument, now) if same_callee else None
             elif same_callee and self._is_missing(argument, len(plain_new) - len(plain_old)):
-                yield check, None, Difference("", 0.75 if is_constant(argument.value) else 0.55)
+                yield check, None, Difference("", _argument_weight(argument) * (1 if lost < 3 else 0.5))
             else:
                 yield check, new, None
 
@@ -316,6 +359,19 @@ class Comparison:
             and inventory.old.count(argument.name) > 2
             and not inventory.new.count(argument.name)
         )
+
+
+def _value_of(tokens: Tokens) -> int | None:
+    """`60 * 60` and `3600` are one constant. Tokens leave out `*`."""
+    if "<<" in tokens[1:2] and len(tokens) == 3 and tokens[0].isdecimal() and tokens[2].isdecimal():
+        return int(tokens[0]) << min(int(tokens[2]), 64)
+    return math.prod(map(int, tokens)) if all(token.isdecimal() for token in tokens) else None
+
+
+def _argument_weight(argument: Argument) -> float:
+    if not _COSMETIC.isdisjoint(words((argument.name or "value",))):
+        return 0.2
+    return 0.75 if is_constant(argument.value) and argument.value[0][0] != '"' else 0.5
 
 
 def _is_setting(value: Tokens) -> bool:

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cached_property
 
-from tieout.ledger.pair import Account, Pairing
+from tieout.ledger.account import Account
+from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import key, outcome_tokens, setting
 from tieout.syntax.language import types
 from tieout.syntax.model import Check
@@ -110,6 +111,9 @@ class Idioms:
         return self._inlining[call]
 
     def _twin(self, old: Check) -> Check | None:
+        repeats = (check for check in old.statement.checks if check is not old and key(check) == key(old))
+        if found := next(filter(None, map(self.pairing.links.get, repeats)), None):
+            return found
         for new in self._sharing(old, old.kind):
             if not self._is_copy(old, new):
                 continue
@@ -119,45 +123,66 @@ class Idioms:
         return None
 
     def _is_copy(self, old: Check, new: Check) -> bool:
+        """The same test with the same consequence, or the same call with the same arguments."""
         if old.kind == "condition":
-            return (
-                old.op == new.op and self.lens.subject(old, new) >= 0.8 and self.lens.score(old, new) >= 0.55
-            )
-        return self.lens.score(old, new) >= (0.6 if old.kind != "call" else 0.62)
+            return old.op == new.op and self.lens.subject(old, new) >= 0.8 and self._has_consequence(old, new)
+        if old.kind == "handler":
+            return old.left == new.left and self.lens.consequence(old, new) >= 0.6
+        now = self.lens.back(new, new.tokens)
+        varies = new.source is not None or not is_literal(new.right[-1:])  # It may be a parameter now.
+        alike = self.lens.overlap(words(old.tokens), words(now))
+        return old.name in now and (
+            old.tokens == now or alike >= 0.9 or (varies and self._is_general(old, new))
+        )
+
+    def _is_general(self, old: Check, new: Check) -> bool:
+        """Copies that differed in an argument became one call that takes a variable there."""
+        if old.left != self.lens.back(new, new.left) or len(old.arguments) != len(new.arguments):
+            return False
+        pairs = zip(old.arguments, new.arguments, strict=True)
+        differing = [now.value for was, now in pairs if was.value != self.lens.back(new, now.value)]
+        return all(
+            len(value) in (1, 2) and not is_constant(value) and value[-1] not in self.account.old.names
+            for value in differing
+        )
+
+    def _has_consequence(self, old: Check, new: Check) -> bool:
+        was = old.statement.taken if old.statement.form != "assert" else old.statement.skipped
+        if "unknown" in (was.exit, new.statement.taken.exit):
+            return True
+        same_side = (old.negated == new.negated) == (old.statement.form != "assert")
+        now = new.statement.taken if same_side else new.statement.skipped
+        start = new.statement.start if same_side else new.statement.end
+        held = new.function.file.tokens(
+            start, min(new.statement.end if same_side else new.function.end, start + 3000)
+        )
+        wanted = words(outcome_tokens(old, was))
+        if was.exit == "raise" and now.exit != "raise" and not new.source:
+            return False
+        return len(wanted - words(self.lens.back(new, held + outcome_tokens(new, now)))) <= 0.35 * len(wanted)
 
     def _serves_both(self, old: Check, other: Check, new: Check) -> bool:
         """A copy that stands where it stood, under its own conditions, does not cover another copy."""
         if old.statement is other.statement:
-            return key(old) == key(other)
-        if other.function is not old.function:
-            return (
-                bool(other.source or old.source)
-                and new.function is not self.account.new
-                or self._moved_out(other, new)
-            )
-        here, there, now = (Counter(setting(check)) for check in (old, other, new))
-        if new.source or self._moved_out(other, new):
-            return here != there or old.kind != "call" or old.right != other.right
-        if old.kind == "condition":  # Two statements on one condition became one statement.
-            was, merged = (
-                outcome_tokens(old, old.statement.taken),
-                new.function.file.tokens(new.statement.start, new.statement.start + 2000),
-            )
-            repeated = was == outcome_tokens(other, other.statement.taken)
-            return (
-                not now - here
-                and len(words(was) - words(merged)) <= 0.2 * len(words(was))
-                and (not repeated or here != there)
-                and (bool(words(was)) or here != there)
-                and self._ends_later(other, new, repeated)
-            )
-        return not now - here and here != now and self._was_way_out(old)
+            return False
+        if other.function is not old.function and not (old.source or other.source):
+            return new.function is not self.account.new or self.account.old in self.pairing.successors.shared
+        here, there = words(setting(old)), words(setting(other))
+        now = words(self.lens.back(new, setting(new)))
+        if new.function is not self.pairing.successors.of.get(other.function) or there != now:
+            apart = setting(old) != setting(other) or old.function is not other.function
+            return apart or old.kind != "call" or old.tokens != other.tokens
+        if old.statement.form in ("plain", "value") and self._reports_back(old, new):
+            return True
+        if old.kind == "condition" and old.statement.taken.text != other.statement.taken.text:
+            return now <= here  # Two statements on one condition became one statement.
+        return now < here and self._was_way_out(old)
 
-    def _ends_later(self, other: Check, new: Check, repeated: bool) -> bool:
-        return not repeated or setting(other) != self.lens.back(new, setting(new)) or other.start < new.start
-
-    def _moved_out(self, other: Check, new: Check) -> bool:
-        return words(setting(other)) != words(self.lens.back(new, setting(new)))
+    def _reports_back(self, old: Check, new: Check) -> bool:
+        """The branch that it lay in moved to a helper, which returns and leaves the rest to its caller."""
+        scope = old.statement.scope
+        now = self.pairing.links.get(scope.statement.checks[0]) if scope and scope.statement.checks else None
+        return now is not None and now.function is not new.function and now.statement.taken.exit == "return"
 
     def _was_way_out(self, old: Check) -> bool:
         """A call repeated before an early exit needs no copy once that exit is gone."""
@@ -208,21 +233,17 @@ class Idioms:
         """A row of a new table holds what told this check from its siblings."""
         if old.kind not in ("condition", "call", "handler"):
             return None
-        own = words(old.right) if old.op in ("==", "is") and is_constant(old.right) else words(old.tokens)
+        selects = old.op in ("==", "is") and is_constant(old.right)
+        own = words(old.right[-1:]) if selects else words(old.tokens)
+        strings = {token for token in old.tokens if token[0] == '"'}
         for new in self._sharing(old, "entry"):
             row = words(self.lens.back(new, new.left))
             if old.kind == "handler":
-                if old.name in new.left:
-                    return new
-            elif own and (own <= row or own <= row | self._readers) and own & row - self._readers:
-                return new
-            elif (
-                own
-                and old.right
-                and is_constant(old.right)
-                and words(old.right[-1:]) <= row
-                and old.op == "=="
-            ):
+                fits = old.name in new.left
+            else:
+                read = own <= row | self._readers and bool((own & row) - self._readers)
+                fits = bool(own) and (own <= row or read or (bool(strings) and strings <= set(new.left)))
+            if fits:
                 return new
         return None
 
@@ -260,7 +281,9 @@ class Idioms:
                     for each in (new.when_true, new.when_false)
                 )
                 exhaustive = old.statement.form == "arm" and old.function.file.family == "rust"
-                opposite = key(old) == key(other) and old.negated != other.negated
+                opposite = (
+                    key(old) == key(other) and old.negated != other.negated and setting(old) == setting(other)
+                )
                 if (
                     now > 0.8
                     and not was_else
@@ -274,14 +297,9 @@ class Idioms:
         """A test of a type or a tag became a method of that type."""
         if old.kind != "condition" or old.op not in ("==", "is") or not is_constant(old.right):
             return None
-        tag = words(old.right[-1:])
-        for helper in self.account.helpers[:_LIMIT]:
-            if (
-                tag
-                and helper.owner
-                and tag <= words((helper.owner,))
-                and self.pairing.successors.is_fresh(helper)
-            ):
-                if helper.owner != self.account.old.owner:
-                    return next(check for check in self.account.news if check.function is helper)
+        tag, known = words(old.right[-1:]), self.pairing.inventory.new.by_name
+        for call in (check for check in self.spare[:_LIMIT] if check.kind == "call" and tag):
+            for method in filter(self.pairing.successors.is_fresh, known.get(call.name, ())):
+                if method.owner and method.owner != self.account.old.owner and tag <= words((method.owner,)):
+                    return call
         return None

@@ -7,7 +7,8 @@ from tieout.ledger import bypass
 from tieout.ledger.differences import Comparison
 from tieout.ledger.idioms import Idioms
 from tieout.ledger.losses import Losses
-from tieout.ledger.pair import Account, Pairing
+from tieout.ledger.account import Account
+from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import LOSSES, Ruling, Status
 from tieout.ledger.search import Search
 from tieout.syntax.model import Check

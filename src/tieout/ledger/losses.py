@@ -1,15 +1,19 @@
 """Weigh a check that has no counterpart: was it retired with its feature, and if not, how much is it missed?"""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 
-from tieout.ledger.pair import Account, Pairing
-from tieout.ledger.ruling import Ruling
+from tieout.ledger.account import Account
+from tieout.ledger.pair import Pairing
+from tieout.ledger.ruling import Ruling, quote
 from tieout.ledger.similarity import outcome_tokens
 from tieout.syntax.language import types
 from tieout.syntax.model import Check, Statement
+from tieout.syntax.source import Function
 from tieout.syntax.tokens import is_constant, is_name, words
 
+_RETHROW = re.compile(rb"\b(raise|throw)( \w+)?;?\s*}?\s*$")
 _WEIGHTS = {"handler": 0.8, "call": 0.75, "raise": 0.8, "reset": 0.5}
 _FORMS = {"if": 0.8, "assert": 0.9, "arm": 0.8, "choice": 0.65, "loop": 0.6, "value": 0.55}
 _PROTECTIVE = types(
@@ -28,15 +32,40 @@ class Losses:
         if old.kind == "condition" and (new := self._rewritten(old)):
             return Ruling(old, self.account, "changed", new, "the condition was rewritten", 0.3)
         weight, reason = self._condition(old) if old.kind == "condition" else self._other(old)
+        if self._is_delegated(old):
+            weight, reason = min(weight, 0.35), "another call took the place of its helper"
+        elif weight > 0.4 and self._has_lookalike(old):
+            weight *= 0.6
         return Ruling(old, self.account, "dropped", reason=reason, weight=weight)
+
+    def _is_delegated(self, old: Check) -> bool:
+        """Its helper is gone whole, and the call now goes to code that cannot be seen."""
+        call = old.via
+        while call and call.via:
+            call = call.via
+        new = self.pairing.links.get(call) if call else None
+        if call is None or old.function in self._partly_kept:
+            return False
+        replaced = new is not None or any(self._may_replace(call, each) for each in self._spare_calls[:200])
+        return replaced and not (new and any(check.via is new for check in self.account.news))
+
+    @cached_property
+    def _partly_kept(self) -> set[Function]:
+        return {
+            check.function for check in self.account.olds if check in self.pairing.links and not check.minor
+        }
+
+    def _has_lookalike(self, old: Check) -> bool:
+        """A new check of the same kind, not close enough to pair, may be a rewrite of it."""
+        fresh = (c for c in self.spare[:400] if c.kind == old.kind and c.root not in self.pairing.claims)
+        near = (c for c in fresh if not c.source or self.pairing.successors.is_fresh(c.function))
+        return any(self.lens.score(old, new) >= 0.38 for new in near)
 
     def matters(self, old: Check) -> bool:
         """A call whose result is used is a check only where it cleans a value or runs checks of its own."""
-        if old.kind != "call" or old.flavour == "effect" or self.account.new is None or old.source:
+        if old.kind != "call" or old.flavour == "effect" or self.account.new is None:
             return False
-        if old.name in self._vocabulary or any(
-            self._may_replace(old, new) for new in self._spare_calls[:200]
-        ):
+        if old.name in self._called or any(self._may_replace(old, new) for new in self._spare_calls[:200]):
             return False
         subject = [token for token in old.right or old.left[:-1] if is_name(token)]
         if (
@@ -53,8 +82,12 @@ class Losses:
     def _vocabulary(self) -> frozenset[str]:
         """The tokens of the successor and of the helpers that took over its work."""
         functions = [self.account.new] if self.account.new else []
-        functions += [each for each in self.account.helpers if self.pairing.successors.is_fresh(each)]
+        functions += [each for each in self.account.helpers() if self.pairing.successors.is_fresh(each)]
         return frozenset().union(*(each.vocabulary for each in functions))
+
+    @cached_property
+    def _called(self) -> set[str]:
+        return {check.name for check in self.account.news if check.kind == "call"}
 
     @cached_property
     def _spare_calls(self) -> list[Check]:
@@ -104,7 +137,7 @@ class Losses:
         if all(names):
             return f"the parameter {names[0]} is gone"
         selects = all(
-            not check.negated and (check.op in ("==", "is") or not check.op) for check in conditions
+            not check.negated and check.op in ("==", "is", "") and not check.flavour for check in conditions
         )
         deleted = [check.name for check in inner if check.kind == "call" and self._is_deleted(check.name)]
         return f"it went with {deleted[0]}" if deleted and selects and statement.taken.exit != "raise" else ""
@@ -123,36 +156,44 @@ class Losses:
 
     def _rewritten(self, old: Check) -> Check | None:
         """The same distinctive consequence, under a new condition that cannot be compared with the old."""
-        was = old.statement.skipped if old.statement.form == "assert" else old.statement.taken
-        if len(words(outcome_tokens(old, was))) < 2 or (old.op == "==" and len(old.statement.checks) > 1):
+        if old.op == "==" and len(old.statement.checks) > 1:
             return None
-        for new in self._spare_conditions[:200]:
-            helper_has_checks = (
-                any(
-                    c.via and new.start <= c.via.start < new.end and c.via.function is new.function
-                    for c in self.account.news
-                    if c.kind == "condition"
-                )
-                if len(self.account.news) < 2000
-                else False
+        statement = old.statement
+        sides = (
+            [statement.taken, statement.skipped] if statement.skipped.exit == "raise" else [statement.taken]
+        )
+        sides = [side for side in sides if len(words(outcome_tokens(old, side))) > 1]
+        lost = sum(check not in self.pairing.links for check in statement.checks)
+        for new in self._spare_conditions[:200] if sides else ():
+            branches = (new.statement.taken, new.statement.skipped)
+            alike = max(
+                self.lens.outcomes(old, was, new, now)
+                for was in sides
+                for now in branches
+                if was.implicit or not now.implicit or now.exit
             )
-            if not helper_has_checks and self.lens.consequence(old, new) >= 0.8:
-                lost = sum(check not in self.pairing.links for check in old.statement.checks)
-                if lost <= sum(
-                    check.root not in self.pairing.claims for check in new.statement.checks
-                ) or lost == len(old.statement.checks):
-                    return new
+            fresh = sum(check not in self.pairing.claims for check in new.statement.checks)
+            if alike >= 0.8 and (lost <= fresh or lost == len(statement.checks)):
+                return new
         return None
 
     @cached_property
     def _spare_conditions(self) -> list[Check]:
-        return [check for check in self.spare if check.kind == "condition"]
+        """Less those that only ask a helper: what the helper tests has been compared already."""
+        asked = {(c.via.function, c.via.end) for c in self.account.news if c.via and c.kind == "condition"}
+        return [c for c in self.spare if c.kind == "condition" and (c.function, c.end) not in asked]
 
     def _condition(self, old: Check) -> tuple[float, str]:
         statement, links = old.statement, self.pairing.links
         if any(check in links for check in statement.checks):
             return (0.9 if statement.form == "value" else 1.0), "the rest of its condition survives"
         inner = self._inner.get(statement, [])
+        if (
+            old.function.file.family == "rust"
+            and old.flavour == "null"
+            and "(" in quote(old).partition("=")[0]
+        ):
+            return 0.38, "the compiler would refuse the new code if the value could still be absent"
         if inner and sum(check in links for check in inner) > len(inner) / 2 and statement.form != "value":
             return 0.95, "the code that it guarded survives"
         weight = _FORMS.get(statement.form, 0.5)
@@ -173,13 +214,28 @@ class Losses:
         if old.kind == "handler":
             guarded = words(outcome_tokens(old, old.statement.skipped))
             survives = len(guarded & words(tuple(self._vocabulary))) >= 0.7 * len(guarded)
-            return (weight, "the code that it guarded survives") if survives else (0.35, "")
+            passes_on = old.statement.taken.exit == "raise" and _RETHROW.search(
+                old.function.file.source, old.start, old.statement.end
+            )
+            return (
+                (weight * (0.5 if passes_on else 1), "the code that it guarded survives")
+                if survives
+                else (0.35, "")
+            )
+        if old.kind == "reset" and old.name in self._vocabulary:
+            return 0.3, "the field is still in use there"
         if old.kind == "call" and any(self._may_replace(old, new) for new in self._spare_calls[:200]):
             return weight * 0.5, "a new call stands in its place"
         return weight * self._subject_survives(old), ""
 
     def _may_replace(self, old: Check, new: Check) -> bool:
+        """A new call in the same place, on the same object or with the same arguments."""
         if new.flavour != old.flavour and old.flavour != "effect":
             return False
-        related = self.lens.overlap(words(old.tokens), words(self.lens.back(new, new.tokens)))
-        return self.lens.context(old, new) + related >= 1.05
+        now = self.lens.back(new, new.tokens)
+        if not any(token in now for token in old.tokens if is_name(token) or token[0] == '"'):
+            return (
+                self.lens.overlap(words((old.name,)), words((new.name,))) >= 0.6
+                and self.lens.context(old, new) > 0.7
+            )
+        return self.lens.context(old, new) + self.lens.overlap(words(old.tokens), words(now)) >= 1.05

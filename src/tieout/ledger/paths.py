@@ -81,7 +81,12 @@ def is_generated(data: bytes) -> bool:
     head = b"\n".join(
         line[:200] for line in data[:2000].split(b"\n") if line.lstrip()[:1] in (b"#", b"/", b"*")
     )
-    return bool(_MARKER.search(head)) or (len(data) > 20_000 and data.count(b"\n") < len(data) / 1000)
+    bundled = any(
+        mark in data[:3000] for mark in (b"var __defProp =", b"__webpack_require__", b"var __create =")
+    )
+    return (
+        bundled or bool(_MARKER.search(head)) or (len(data) > 20_000 and data.count(b"\n") < len(data) / 1000)
+    )
 
 
 def excluder(patterns: Sequence[str]) -> Callable[[str], bool]:

@@ -1,12 +1,14 @@
 """Group losses into findings, weigh each by the company it keeps, and put them into words."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from tieout.evidence import Finding, Severity, Span
 from tieout.ledger.identity import Ids
-from tieout.ledger.pair import Account, Pairing
+from tieout.ledger.account import Account
+from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import LOSSES, Ruling, noun, quote
 from tieout.syntax.model import Check, Statement
 
@@ -27,7 +29,14 @@ class Ranked(NamedTuple):
 
 def rank(pairing: Pairing, rulings: list[Ruling]) -> list[Ranked]:
     ids, ranker = Ids(), _Ranker(pairing, rulings)
-    ranked = [ranker.describe(group, ids) for group in ranker.groups()]
+    groups = ranker.groups()
+    crowd = Counter(group[0].account for group in groups)
+    # Several losses in one function suggest a rewrite, so a lone one elsewhere comes first.
+    ranked = [
+        each._replace(score=each.score * (0.6 + 0.4 / math.sqrt(crowd[group[0].account])))
+        for group in groups
+        for each in [ranker.describe(group, ids)]
+    ]
     return ranked + list(_retired([ruling for ruling in rulings if ruling.status == "retired"], ids))
 
 
@@ -186,14 +195,14 @@ class _Ranker:
 
     def _why(self, lead: Ruling, group: list[Ruling]) -> str:
         tally = self.tally[lead.account]
-        kept, others = tally["kept"] + tally["moved"] + tally["merged"], tally.total() - len(group)
+        kept, others = tally["kept"] + tally["moved"] + tally["merged"], max(0, tally.total() - len(group))
         reasons = [lead.reason] if lead.reason else []
         if lead.status == "dropped":
             reasons = reasons or ["nothing that the new code runs in its place matches it"]
             if others:
                 reasons.append(f"{kept} of the {others} other checks of {lead.account.old.name} survive")
         text = "; ".join(reasons)
-        return f"{text[0].upper() if text[0].isalpha() and lead.status != 'bypassed' else text[0]}{text[1:]}."
+        return f"{text[0].upper()}{text[1:]}."
 
 
 def _retired(rulings: list[Ruling], ids: Ids) -> Iterator[Ranked]:

@@ -11,7 +11,7 @@ from tieout.ledger.inventory import MAX_BYTES, Inventory, Side
 from tieout.syntax.grammars import grammar_for
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function, SourceFile
-from tieout.syntax.tokens import NAME, Tokens
+from tieout.syntax.tokens import NAME, Tokens, words
 
 _DEPTH = 4
 _MOST = 3000
@@ -41,22 +41,42 @@ class Reach:
             found = [each for each in found if each.owner == caller.owner or each.owner in caller.names]
         return found[:4] if found or not far else self._library.find(name, caller.file)
 
+    def is_certain(self, call: Check, helper: Function) -> bool:
+        """`items.add(x)` need not mean the `add` that this change happens to define."""
+        receiver = call.left[:-1]
+        if not receiver:
+            return helper.file is call.function.file or not helper.owner or helper.called_as != helper.name
+        only = len(self._side.by_name.get(call.name, ())) == 1
+        return only and (len(words((call.name,))) > 1 or helper.file is call.function.file)
+
     def expand(
-        self, caller: Function, calls: Iterable[Check], follow: Callable[[Function], bool], far: bool = False
+        self,
+        caller: Function,
+        calls: Iterable[Check],
+        follow: Callable[[Check, Function], bool],
+        far: bool = False,
     ) -> Iterator[Check]:
         """The checks of what `calls` reach, once for each call, with arguments in place of parameters."""
         pending = [(call, (caller,)) for call in calls]
         budget = _MOST + 30 * len(pending)
         for call, path in pending:
             for helper in self.resolve(call.name, call.function, far and len(path) == 1):
-                if helper in path or not follow(helper) or budget < 0:
+                if helper in path or not follow(call, helper) or budget < 0:
                     continue
                 bound = _bind(helper, call)
-                budget -= len(helper.checks)
-                for check in helper.checks:
+                checks = _with_closures(helper)
+                budget -= len(checks)
+                for check in checks:
                     yield (seen := instance(check, call, bound))
                     if check.kind == "call" and len(path) < _DEPTH:
                         pending.append((seen, (*path, helper)))  # type: ignore[arg-type]
+
+
+def _with_closures(helper: Function) -> list[Check]:
+    """A decorator or a factory does its work in a nested function that it never calls itself."""
+    called = {check.name for check in helper.checks if check.kind == "call"}
+    nested = [child for child in helper.children[:12] if child.name not in called]
+    return helper.checks + [check for child in nested for check in child.checks]
 
 
 def instance(check: Check, via: Check | None, bound: dict[str, Tokens]) -> Check:

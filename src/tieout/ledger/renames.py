@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_name
+from tieout.syntax.tokens import is_name, words_of
 
 _KEYWORDS = frozenset(
     "if else elif for while return raise throw try except catch finally with def fn func function match switch "
@@ -31,15 +31,20 @@ def learn(old: Function, new: Function) -> dict[str, str]:
     found: dict[str, str] = {}
     taken = set()
     for (name, former), count in sorted(votes.items(), key=lambda item: -item[1]):
-        if count >= 0.9 and name not in found and former not in taken:
+        if count >= 0.9 and _may_be(former, name) and name not in found and former not in taken:
             found[name] = former
             taken.add(former)
     return found
 
 
+def _may_be(former: str, name: str) -> bool:
+    """A type does not become a variable."""
+    return former[0].isupper() == name[0].isupper() or bool(words_of(former) & words_of(name))
+
+
 def _surroundings(tokens: tuple[str, ...], names: set[str]) -> dict[tuple[str, ...], list[str]]:
     masked = ["", "", *("?" if token in names else token for token in tokens), "", ""]
-    found = defaultdict(list)
+    found: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for index, token in enumerate(tokens):
         if token in names:
             a, b, _, c, d = masked[index : index + 5]

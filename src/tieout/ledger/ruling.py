@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tieout.ledger.pair import Account
+from tieout.ledger.account import Account
 from tieout.syntax.model import Check
 
 Status = Literal["kept", "moved", "merged", "changed", "dropped", "bypassed", "retired", "waived"]
@@ -31,6 +31,12 @@ class Ruling(Struct, eq=False):
     reason: str = ""
     weight: float = 0.0
     """For a loss, from 0 to 1: how likely a reviewer is to want it back."""
+
+
+def refuses(check: Check) -> bool:
+    """It is part of an assertion, or of a guard that raises."""
+    statement = check.statement
+    return check.kind == "condition" and (statement.form == "assert" or statement.taken.exit == "raise")
 
 
 def noun(check: Check) -> str:

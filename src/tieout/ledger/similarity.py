@@ -1,6 +1,7 @@
 """How alike an old check and a new one are, seen from one old function."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
@@ -12,6 +13,7 @@ from tieout.syntax.source import Function
 from tieout.syntax.tokens import Tokens, is_constant, is_literal, tokenise, words
 
 Words = frozenset[str]
+_PLAIN = ("str", "string", "int", "number", "dict", "list", "object", "function", "boolean", "bool", "error")
 _ORDER = ("<", ">", "==")
 
 
@@ -25,9 +27,10 @@ def outcome_tokens(check: Check, outcome: Outcome) -> Tokens:
 
 def setting(check: Check) -> Tokens:
     """The tokens of the conditions and closures that it lies within."""
-    return tuple(
-        token for scope in check.scopes()[:3] for token in scope.statement.label or (scope.statement.form,)
-    )
+    found: Tokens = ()
+    for statement, taken in check.scopes()[:3]:
+        found += (statement.label or (statement.form,)) + (() if taken else ("else",))
+    return found
 
 
 class Lens:
@@ -47,10 +50,20 @@ class Lens:
         return self._maps[new]
 
     def _may_rename(self, was: str, name: str) -> bool:
-        """`Role.ADMIN` to `Role.GUEST` is no rename when both exist before and after."""
+        """`Role.ADMIN` to `Role.GUEST`, or `close` to `flush`, is a rename only if the change shows it elsewhere."""
+        if not was[0].isupper() and (was not in self._callees or self._is_local(was)):
+            return True
         old, new = self._inventory.old, self._inventory.new
-        is_global = was[0].isupper() or (was in old.defined and name in new.defined)
-        return not (is_global and new.count(was) and old.count(name))
+        elsewhere = old.count(was) > self.old.tokens.count(was) or self._is_local(was)
+        return elsewhere and not (new.count(was) and old.count(name))
+
+    def _is_local(self, name: str) -> bool:
+        assigned = re.search(rb"(?<![\w.])%s(: \w+)? :?= " % re.escape(name.encode()), self.old.text)
+        return name in self.old.parameters or bool(assigned)
+
+    @cached_property
+    def _callees(self) -> Counter[str]:
+        return Counter(check.name for check in self.old.checks if check.kind == "call")
 
     def back(self, check: Check, tokens: Tokens) -> Tokens:
         """Tokens of a new check, as the old function would have spelt them."""
@@ -72,7 +85,9 @@ class Lens:
         return {word: 1 / (1 + 0.4 * math.log(count)) for word, count in seen.items()}
 
     def weigh(self, found: Words) -> float:
-        return math.fsum(self._weights.get(word, 0.8) for word in found)
+        return math.fsum(
+            self._weights.get(word, 0.8) if word[1:] or word.isdigit() else 0.25 for word in found
+        )
 
     def overlap(self, a: Words, b: Words) -> float:
         """Between equal (Dice) and contained: `timeout` is much like `config.timeout`."""
@@ -125,11 +140,29 @@ class Lens:
                 best,
                 0.9 * max(self.overlap(wide_a, b), self.overlap(a, wide_b), self.overlap(wide_a, wide_b)),
             )
+        if (
+            best < 0.7
+            and old.op == new.op
+            and old.op in ("==", "is")
+            and self._same_tag(old.right, now[len(new.left) :])
+        ):
+            return 0.7
         if best < 0.8 and old.op == new.op and old.right and old.left == now[: len(new.left)]:
             named = is_constant(old.right) and is_constant(new.right)
+            if named and old.op in ("<", ">"):
+                return 0.8
             if named and is_literal(old.right) != is_literal(new.right):
                 return 0.8 if old.op != "==" else max(best, 0.5)  # A literal became a constant.
         return best
+
+    def _same_tag(self, was: Tokens, now: Tokens) -> bool:
+        """`kind == Shape.CIRCLE` and `self == CIRCLE` select the same case."""
+        return (
+            is_constant(was)
+            and was[-1:] == now[-1:]
+            and was[-1].strip('"').lower() not in _PLAIN
+            and not was[-1][0].isdigit()
+        )
 
     def score(self, old: Check, new: Check) -> float:
         """At least 0.5 for a counterpart."""
@@ -156,7 +189,11 @@ class Lens:
             alike = min(alike, 0.45)
         elif old.flavour != new.flavour:
             alike *= 0.95
-        return 0.62 * alike + 0.27 * self.consequence(old, new) + 0.11 * self.context(old, new)
+        context = self.context(old, new)
+        is_value = old.statement.taken.exit == new.statement.taken.exit == "unknown"
+        return (
+            0.62 * alike + 0.27 * (0.7 * context if is_value else self.consequence(old, new)) + 0.11 * context
+        )
 
     def _other_constant(self, old: Check, new: Check) -> bool:
         was, now = self.value(old, old.right, True), self.value(new, new.right, False)
@@ -165,18 +202,23 @@ class Lens:
 
     def _call(self, old: Check, new: Check) -> float:
         callee = self.back(new, new.left)
-        name = 1.0 if old.name == callee[-1] else 0.85 * self.overlap(words((old.name,)), words(callee[-1:]))
-        if name < 0.35:
+        name = 1.0 if old.name == callee[-1] else self._other_name(old.name, callee[-1])
+        if name < 0.45:
             return 0.0
         receiver = self._part(old.left[:-1], callee[:-1])
         given = self._part(old.right, self.back(new, new.right))
-        return (
-            0.37 * name
-            + 0.15 * receiver
-            + 0.3 * given
-            + 0.15 * self.context(old, new)
-            + 0.03 * (old.flavour == new.flavour)
-        )
+        context = self.context(old, new)
+        # Where a function makes the same call many times, only arguments and place tell the calls apart.
+        crowding = 0.3 * (1 - max(given, context)) if self._callees[old.name] > 2 and new.source else 0
+        same_use = old.flavour == new.flavour
+        return 0.37 * name + 0.15 * receiver + 0.3 * given + 0.15 * context + 0.03 * same_use - crowding
+
+    def _other_name(self, was: str, now: str) -> float:
+        """`setEvents` is not `setErrors`, and a name that the old function knew is no new name for another."""
+        a, b = words((was,)), words((now,))
+        if now in self._callees or not (a <= b or b <= a or len(a & b) > 1):
+            return 0.0
+        return 0.85 * self.overlap(a, b)
 
     def _part(self, a: Tokens, b: Tokens) -> float:
         return 1.0 if a == b else 0.3 if not (a and b) else self.overlap(words(a), words(b))

@@ -21,7 +21,8 @@ class Successors:
         self.predecessor: dict[Function, Function] = {}
         self.shared: set[Function] = set()
         """Old functions that were folded into one that has another predecessor."""
-        self.old, self.new = self._set_aside_untouched(list(olds), list(news))
+        olds, news = list(olds), list(news)
+        self.old, self.new = self._set_aside_untouched(olds, news)
         """The outermost functions that differ."""
         self._match(self.old, self.new, lambda f: (f.file.path, f.title), floor=0)
         self._match_moved(self.old, self.new)
@@ -29,15 +30,24 @@ class Successors:
         self._match_content()
         self._match_nested()
         self.gone = [each for top in self.old for each in top.walk() if each not in self.of]
+        before, after = {each.name for each in olds}, {each.name for each in news}
+        self.renamed = {
+            new.name: old.name
+            for old, new in self.of.items()
+            if old.name != new.name and old.name not in after and new.name not in before
+        }
+        """The old name of each new one."""
+
+    def differs(self, function: Function) -> bool:
+        """An outermost new function is not as it was."""
+        return function in self._differing
 
     def is_fresh(self, function: Function) -> bool:
-        while function.parent and function not in self.predecessor:
-            if function.parent in self._unchanged:
-                return False
-            function = function.parent
-            if function in self.predecessor:
-                return True
-        return function not in self.predecessor and function in self._differing
+        """The change added it."""
+        top = function
+        while top.parent:
+            top = top.parent
+        return top in self._differing and function not in self.predecessor
 
     def containing(self, name: str) -> list[Function]:
         """The outermost new or changed functions whose text holds a name."""
@@ -46,10 +56,6 @@ class Successors:
     @cached_property
     def _differing(self) -> set[Function]:
         return set(self.new)
-
-    @cached_property
-    def _unchanged(self) -> set[Function]:
-        return set(self.untouched.values())
 
     @cached_property
     def _index(self) -> dict[str, list[Function]]:

@@ -13,7 +13,7 @@ from tieout.syntax.tokens import Tokens
 if TYPE_CHECKING:
     from tieout.syntax.walker import Walker
 
-_ASSERTIONS = types("assert invariant ensure debug_assert checkArgument checkState")
+_ASSERTIONS = types("assert invariant debug_assert checkArgument checkState")
 _SELECTORS = types(
     "filter find findIndex findLast some every any all retain take_while skip_while position takeWhile "
     "is_some_and is_none_or is_ok_and anyMatch allMatch noneMatch removeIf"
@@ -34,10 +34,11 @@ def lower_call(walker: "Walker", node: Node, effect: bool = False) -> Check | No
     callee, nodes = walker.callee(node), walker.arguments(node)
     if outcomes.is_logging(callee):
         return None
-    if not callee:  # `this(..)`, or a call of a bare `self`.
+    if callee in ((), ("break",), ("return",)):  # `this(..)`, or a call of a bare `self`.
         walker.visit_all(nodes)
         return None
-    if callee[-1] in _ASSERTIONS and nodes and effect:
+    asserts = callee[-1] in _ASSERTIONS or (callee[-1], walker.file.family) == ("ensure", "rust")
+    if asserts and nodes and effect:
         message = walker.source[nodes[0].end_byte : node.end_byte]
         walker.test("assert", node, nodes[0], Outcome(implicit=True), Outcome("raise", "", message))
         return None
@@ -54,6 +55,7 @@ def lower_call(walker: "Walker", node: Node, effect: bool = False) -> Check | No
     call.arguments = arguments
     call.flavour = "effect" if effect else ""
     call.minor = not effect or (callee[-1] in _BUILDERS and len(callee) == 2 and callee[0] in walker.locals)
+    call.minor |= outcomes.is_fatal(callee) and walker.is_consequence()
     if callee[-1] in _DEFAULTS:
         walker.add("default", node, callee + flat[:12]).minor = True
     for each in nodes:

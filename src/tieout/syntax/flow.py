@@ -8,7 +8,7 @@ from tree_sitter import Node
 from tieout.syntax import conditions, outcomes
 from tieout.syntax.conditions import Atom
 from tieout.syntax.language import parts
-from tieout.syntax.model import NOTHING, Form, Outcome, Scope, Statement
+from tieout.syntax.model import NOTHING, Outcome, Scope, Statement
 from tieout.syntax.tokens import Tokens
 from tieout.syntax.walker import Walker
 
@@ -81,7 +81,7 @@ def assertion(walker: Walker, node: Node) -> None:
 
 
 def labels(walker: Walker, subject: Tokens, nodes: list[Node], op: str = "==") -> list[Atom]:
-    atoms = [conditions.compare(node, subject, op, walker.tokens(node)) for node in nodes]
+    atoms = [conditions.compare(node, subject or ("self",), op, walker.tokens(node)) for node in nodes]
     return list(conditions.any_of(nodes, atoms))
 
 
@@ -121,9 +121,9 @@ def catch(walker: Walker, clause: Node, kinds: list[Node], body: Node | None, gu
         walker.visit_all([body])
 
 
-def cleanup(walker: Walker, node: Node, form: Form = "cleanup") -> None:
+def cleanup(walker: Walker, node: Node) -> None:
     """A `finally` block."""
-    with walker.inside(Scope(walker.statement(form, node))):
+    with walker.inside(Scope(walker.statement("cleanup", node))):
         walker.visit_all(node.named_children)
 
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from tieout.syntax.language import parts
 from tieout.syntax.model import Exit, Outcome
-from tieout.syntax.tokens import Tokens, is_literal, is_name
+from tieout.syntax.tokens import Tokens, is_literal
 
 if TYPE_CHECKING:
     from tieout.syntax.walker import Walker
@@ -38,6 +38,10 @@ def is_logging(callee: Tokens) -> bool:
     return bool(_LEVEL.match(callee[-1])) and any(map(_LOGGER.fullmatch, callee[:-1][:4]))
 
 
+def is_fatal(callee: Tokens) -> bool:
+    return bool(callee and _FATAL.fullmatch(callee[-1]))
+
+
 def of_branch(walker: "Walker", node: Node | None) -> Outcome:
     if node is None:
         return walker.following()
@@ -59,7 +63,7 @@ def of_statements(walker: "Walker", nodes: list[Node], first: int = 0, implicit:
 def exit_of(walker: "Walker", node: Node) -> tuple[Exit, str]:
     node = walker.unwrap(node)
     way = walker.language.exits.get(node.type, "")
-    if node.type in walker.language.calls and _FATAL.fullmatch((*walker.callee(node)[-1:], "")[0]):
+    if node.type in walker.language.calls and is_fatal(walker.callee(node)):
         way = "raise"
     if way not in ("raise", "return"):
         return way, ""
@@ -67,7 +71,7 @@ def exit_of(walker: "Walker", node: Node) -> tuple[Exit, str]:
     value = tokens[1:] if tokens[:1] in (("return",), ("raise",), ("throw",)) else tokens
     if way == "return" and not _is_error(value):
         return way, " ".join(value) if is_literal(value) else ""
-    named = (token for token in value[:4] if is_name(token) and token.endswith(("Error", "Exception")))
+    named = (token for token in value[:4] if token[0].isupper() and token.endswith(("Error", "Exception")))
     return "raise", next(named, "")
 
 

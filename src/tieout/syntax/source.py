@@ -210,10 +210,10 @@ class SourceFile:
                 self._declare(child, owner, start if len(inner) == 1 else child.start_byte, loose)
         elif kind in language.containers:
             name = self._name(node.child_by_field_name(language.containers[kind]))
-            if kind != "impl_item":
+            if name and kind != "impl_item":
                 self.definitions.append(Definition(name, owner, "class", start))
             if body := node.child_by_field_name("body"):
-                self._outline(body, f"{owner}.{name}" if owner else name)
+                self._outline(body, ".".join(filter(None, (owner, name))))
         elif kind in language.types:
             self.definitions.append(
                 Definition(self._name(node.child_by_field_name("name")), owner, "type", start)

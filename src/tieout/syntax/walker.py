@@ -81,11 +81,7 @@ class Walker:
         self._block = outer
 
     def visit_body(self, function: Node) -> None:
-        body = function.child_by_field_name("body")
-        if body and body.type in self.language.calls:
-            lower_call(self, body)
-        elif body:
-            self.visit(body)
+        self.visit_all([function.child_by_field_name("body")])
 
     @contextmanager
     def inside(self, scope: Scope) -> Iterator[None]:
@@ -174,14 +170,18 @@ class Walker:
         """A `return`, `raise` or the like."""
         if outcomes.exit_of(self, node)[0] == "raise":
             raised = self.add("raise", node, self.tokens(node)[1:])
-            # As the consequence of a guard or a handler, it is judged with that.
-            held = self.scope and self.scope.taken and self.scope.statement.checks
-            raised.minor = bool(held) or self.language.exits[node.type] != "raise" or len(raised.left) < 2
+            raised.minor = (
+                self.is_consequence() or self.language.exits[node.type] != "raise" or len(raised.left) < 2
+            )
             self.visit_all(values if self.language.exits[node.type] == "return" else [])
         elif len(values) == 1 and self._is_predicate():
             self.answer(node, values[0])
         else:
             self.visit_all(values)
+
+    def is_consequence(self) -> bool:
+        """What a guard or a handler does is judged with that guard or handler."""
+        return bool(self.scope and self.scope.taken and self.scope.statement.checks)
 
     def _is_predicate(self) -> bool:
         header = self.function.header
@@ -222,7 +222,7 @@ def _table(walker: Walker) -> dict[str, Handler]:
         (language.exits, lambda walker, node: walker.leave(node, parts(node))),
         (language.binaries | language.negations, operation),
         (language.tables, _rows),
-        (["expression_statement"], expression_statement),
+        (["expression_statement"], _statement),
     ]
     return {kind: handler for kinds, handler in general for kind in kinds} | dict(language.handlers)
 
@@ -242,7 +242,7 @@ def _assignment(walker: Walker, node: Node) -> None:
     walker.assign(node, *map(node.child_by_field_name, walker.language.assignments[node.type]))
 
 
-def expression_statement(walker: Walker, node: Node) -> None:
+def _statement(walker: Walker, node: Node) -> None:
     inner = walker.unwrap(node)
     if inner.type in walker.language.calls:
         if call := lower_call(walker, inner, effect=True):
@@ -253,20 +253,37 @@ def expression_statement(walker: Walker, node: Node) -> None:
 
 def operation(walker: Walker, node: Node) -> None:
     op = conditions.operator(node)
-    is_test = op in conditions.LOGICAL or op in conditions.RELATIONS or node.type in walker.language.atoms
-    if is_test or conditions.is_negation(walker, node):
+    if op in conditions.LOGICAL or op in conditions.RELATIONS or node.type in walker.language.atoms:
         checks = walker.test("value", node, node).checks
-        if checks and (not is_test or (op in ("or", "||") and not checks[-1].op and len(checks) == 1)):
-            checks[-1].minor = len(checks) == 1  # `!x` and `x or 0` compute a value; they decide nothing.
-        return
+        if (
+            op in ("or", "||")
+            and checks
+            and walker.file.family in ("python", "javascript")
+            and all(map(_is_operand, checks))
+        ):
+            checks[-1].minor = True  # In `given or default`, the default is a value and no test.
+    elif conditions.is_negation(walker, node):
+        checks = walker.test("value", node, node).checks
+        if len(checks) == 1 and not checks[0].op:
+            checks[0].minor = True
+    else:
+        _arithmetic(walker, node, op)
+
+
+def _is_operand(check: Check) -> bool:
+    return not (
+        check.op or check.negated or check.flavour or _PREDICATE.search(" ".join(check.left).encode())
+    )
+
+
+def _arithmetic(walker: Walker, node: Node, op: str) -> None:
     operands = []
     while node.type in walker.language.binaries and conditions.operator(node) == op and node.named_children:
         node, *rest = node.named_children  # A long sum leans left; recursion would reach the depth limit.
         operands += rest
     operands = [node, *operands[::-1]] if operands else node.named_children
-    if op == "??":
-        for operand in operands[:-1]:
-            walker.add("default", operand, walker.tokens(operand)).minor = True
+    for operand in operands[:-1] if op == "??" else ():
+        walker.add("default", operand, walker.tokens(operand)).minor = True
     walker.visit_all(operands)
 
 

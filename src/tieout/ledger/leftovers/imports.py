@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from tieout.syntax.grammars import grammar_for
@@ -18,7 +18,7 @@ _SCRIPT = re.compile(
 )
 _JAVA = re.compile(rb"(?m)^import (?:static )?([\w.]+?)((?:\.[A-Z]\w*)(?:\.[\w*]+)*);")
 _RUST = re.compile(rb"(?m)^[ \t]*(?:pub(?:\(\w+\))? )?(?:use ([\w:]+)::([^;]+)|mod (\w+));")
-_GO = re.compile(rb"""(?m)^(?:import)?[ \t]+(\w+ )?"([\w.\-]+/[\w.\-/]+)"$""")
+_GO = re.compile(rb"""(?m)^(?:import)?[ \t]+(\w+ )?"([\w.\-/]+)"$""")
 _INDEXES = ("/__init__", "/index", "/mod")
 
 
@@ -42,7 +42,8 @@ def module_of(path: str) -> str:
 class Modules:
     """Paths by the modules that they are."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Iterable[str], packages: Container[str]) -> None:
+        self._packages = packages
         self._by_stem = defaultdict(list)
         for path in paths:
             if grammar := grammar_for(path) or (
@@ -55,21 +56,24 @@ class Modules:
         listed = self._by_stem.get((family, posixpath.basename(module)), ())
         if module.startswith("/"):
             return [path for name, path in listed if name == module]
-        if family == "go":
-            return [path for name, path in listed if module.endswith(name)]
         found = [
             (name.removesuffix("/" + module), path) for name, path in listed if name.endswith("/" + module)
         ]
         if family == "python" and "/" not in module:  # `import json` does not mean some package's json.py.
-            roots = ("", "/src", "/lib", "/" + posixpath.dirname(importer))
+            folder = posixpath.dirname(importer)
+            roots = ("", "/src", "/lib", "" if folder in self._packages else f"/{folder}")
             return [path for root, path in found if root in roots]
         return [path for _, path in found]
 
 
-def read(path: str, source: bytes, family: str) -> Iterator[Import]:
-    folder = "/" + posixpath.dirname(path)
-    return {"python": _python, "javascript": _script, "java": _java, "rust": _rust, "go": _go}[family](
-        source, module_of(path) if family == "rust" else folder
+def read(path: str, source: bytes, family: str, go_modules: dict[str, str]) -> Iterator[Import]:
+    """`go_modules` holds the folder of each Go module of the tree, by its name."""
+    if family == "go":
+        return _go(source, go_modules)
+    if family == "rust":
+        return _rust(source, module_of(path))
+    return {"python": _python, "javascript": _script, "java": _java}[family](
+        source, "/" + posixpath.dirname(path)
     )
 
 
@@ -135,9 +139,11 @@ def _rust(source: bytes, own: str) -> Iterator[Import]:
             yield from (Import(f"{module}/{name}", (), alias, match.start(1)) for name, alias in taken)
 
 
-def _go(source: bytes, _: str) -> Iterator[Import]:
+def _go(source: bytes, modules: dict[str, str]) -> Iterator[Import]:
     for match in _GO.finditer(source):
-        module = match[2].decode()
-        yield Import(
-            module, (), (match[1] or b"").decode().strip() or posixpath.basename(module), match.start(2) - 1
-        )
+        spec = match[2].decode()
+        if root := max(
+            (name for name in modules if f"{spec}/".startswith(f"{name}/")), key=len, default=None
+        ):
+            alias = (match[1] or b"").decode().strip() or posixpath.basename(spec)
+            yield Import(_join(modules[root], "." + spec.removeprefix(root)), (), alias, match.start(2) - 1)

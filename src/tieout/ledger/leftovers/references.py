@@ -107,12 +107,23 @@ class _Finder:
     @cached_property
     def _before(self) -> imports.Modules:
         return imports.Modules(
-            {each.file.path for listed in self.removed.values() for each in listed} | self.deleted.keys()
+            {each.file.path for listed in self.removed.values() for each in listed} | self.deleted.keys(),
+            self._packages,
         )
 
     @cached_property
     def _now(self) -> imports.Modules:
-        return imports.Modules(self.inventory.new.tree.entries())
+        return imports.Modules(self.inventory.new.tree.entries(), self._packages)
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        return {posixpath.dirname(path) for path in self.search.paths if path.endswith("/__init__.py")}
+
+    @cached_property
+    def _go_modules(self) -> dict[str, str]:
+        manifests = self.search.read(lambda path: posixpath.basename(path) == "go.mod")
+        named = ((re.search(rb"(?m)^module (\S+)", data), path) for path, data in manifests)
+        return {match[1].decode(): "/" + posixpath.dirname(path) for match, path in named if match}
 
     def _scan(self) -> dict[str, set[str]]:
         """The removed names that each file holds. A file that may import a deleted module is kept too."""
@@ -153,9 +164,13 @@ class _Finder:
     def _through_imports(self, text: Text) -> Iterator[Use]:
         assert text.grammar
         family = text.grammar.language
-        for each in imports.read(text.path, text.source, family):
+        for each in imports.read(text.path, text.source, family, self._go_modules if family == "go" else {}):
             meant = self._before.meant_by(each.module, family, text.path)
-            if not meant or text.kind_at(each.start) != "code" or _is_optional(text, each.start):
+            if (
+                not meant
+                or text.kind_at(each.start) not in ("code", "string" if family == "go" else "code")
+                or _is_optional(text, each.start)
+            ):
                 continue
             now = self._now.meant_by(each.module, family, text.path)
             if not now and meant[0] in self.deleted:
@@ -269,7 +284,9 @@ class _Finder:
         removed, text, _ = uses[0]
         lines = sorted(dict(use.text.locate(use.offset) for use in uses).items())
         before = removed.file.span(max(0, removed.start), max(0, removed.start) + 1)
-        renamed = next((new for new, old in self.pairing.renamed.items() if old == removed.name), "")
+        renamed = next(
+            (new for new, old in self.pairing.successors.renamed.items() if old == removed.name), ""
+        )
         fate = (
             f"renamed to {renamed}"
             if renamed
@@ -324,6 +341,8 @@ def _fits(removed: Removed, text: Text, offset: int) -> bool:
         text.source[max(0, offset - 5) : offset],
         text.source[offset + len(removed.name.encode()) :][:1],
     )
+    if rest == b"!":  # A macro needs no import.
+        return False
     if not removed.owner:
         return not lead.endswith((b".", b"::")) and (
             rest == b"(" or removed.is_distinctive or removed.name[0].isupper()

@@ -46,8 +46,10 @@ def _suspects(pairing: Pairing) -> dict[str, Function]:
             found[name] = new.by_name[name][0]
         elif not new.count(name) and name not in pairing.inventory.old.defined and len(elsewhere) < _MOST:
             elsewhere[name] = file
-    pairing.library.prepare(dict.fromkeys(elsewhere.values()))
-    found |= {name: each for name, file in elsewhere.items() for each in pairing.library.find(name, file)}
+    pairing.families.library.prepare(dict.fromkeys(elsewhere.values()))
+    found |= {
+        name: each for name, file in elsewhere.items() for each in pairing.families.library.find(name, file)
+    }
     return {
         name: function
         for name, function in found.items()

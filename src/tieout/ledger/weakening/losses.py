@@ -138,7 +138,7 @@ class _Tests:
         lost = _minus(list(assertions(old)), list(assertions(new)), _key)
         if not lost:
             return
-        back = self.suite.pairing.renamed | renames.learn(old, new)
+        back = self.suite.pairing.successors.renamed | renames.learn(old, new)
 
         def spelt(tokens: Tokens) -> Tokens:
             return tuple(back.get(token, token) for token in tokens)

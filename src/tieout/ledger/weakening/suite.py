@@ -64,7 +64,7 @@ class Suite:
         gone = old.defined - new.defined
         for before, after in self.pairing.successors.of.items():
             gone |= {name for name in set(before.parameters) - after.names if len(words_of(name)) > 1}
-        return frozenset(gone - set(self.pairing.renamed.values()))
+        return frozenset(gone - set(self.pairing.successors.renamed.values()))
 
     def went_with_feature(self, names: frozenset[str]) -> bool:
         if not self.removed.isdisjoint(names):
@@ -72,7 +72,9 @@ class Suite:
         old, new = self.inventory.old, self.inventory.new
         fields = (name for name in names if name[0].islower() and len(words_of(name)) > 1)
         return any(
-            old.count(name) > 2 and not new.count(name) and name not in self.pairing.renamed.values()
+            old.count(name) > 2
+            and not new.count(name)
+            and name not in self.pairing.successors.renamed.values()
             for name in fields
         )
 

@@ -81,8 +81,8 @@ def _switch(walker: Walker, node: Node) -> None:
 
 
 def _defer(walker: Walker, node: Node) -> None:
-    form = "cleanup" if node.type == "defer_statement" else "closure"
-    with walker.inside(Scope(walker.statement(form, node))):  # type: ignore[arg-type]
+    statement = walker.statement("cleanup" if node.type == "defer_statement" else "closure", node)
+    with walker.inside(Scope(statement)):
         for call in parts(node):
             callee = call.child_by_field_name("function")
             if callee and callee.type == "func_literal":

@@ -55,7 +55,7 @@ def _synchronized(walker: Walker, node: Node) -> None:
     walker.visit_all(parts(node))
 
 
-_CLASSES = "class_declaration interface_declaration enum_declaration record_declaration"
+_CLASSES = "class_declaration interface_declaration enum_declaration record_declaration enum_constant"
 
 LANGUAGE = Language(
     lexicon=tokens.COMPILED,

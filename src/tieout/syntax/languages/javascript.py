@@ -8,7 +8,7 @@ from tieout.syntax import conditions, flow, outcomes, tokens
 from tieout.syntax.calls import lower_call
 from tieout.syntax.language import Language, parts, types
 from tieout.syntax.model import NOTHING, Scope
-from tieout.syntax.walker import Walker, expression_statement, operation
+from tieout.syntax.walker import Walker, operation
 
 _TEST = re.compile(r"[xf]?(it|test|describe|suite|context|specify)")
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])""")
@@ -28,7 +28,7 @@ def _statement(walker: Walker, node: Node) -> None:
     if inner.type == "binary_expression" and conditions.operator(inner) == "&&":
         _short_circuit(walker, inner, effect=True)
     elif inner.type == "call_expression":
-        expression_statement(walker, inner)
+        _call(walker, inner, effect=True)
     else:
         walker.visit(inner if inner.type != "expression_statement" else inner.children[0])
 
@@ -113,10 +113,29 @@ def _try(walker: Walker, node: Node) -> None:
     walker.visit_all([node.child_by_field_name("finalizer")])
 
 
-def _call(walker: Walker, node: Node) -> None:
-    if walker.source.startswith(b"?.", (node.child_by_field_name("function") or node).end_byte):
+def _call(walker: Walker, node: Node, effect: bool = False) -> None:
+    """A promise's `catch` and `finally` are those of a `try`."""
+    callee = node.child_by_field_name("function") or node
+    promise, method = (
+        callee.child_by_field_name("object"),
+        walker.tokens(callee.child_by_field_name("property")),
+    )
+    if walker.source.startswith(b"?.", callee.end_byte):
         walker.add("default", node, walker.callee(node)).minor = True
-    lower_call(walker, node)
+    if promise is None or method not in (("then",), ("catch",), ("finally",)):
+        lower_call(walker, node, effect)
+        return
+    if promise.type == "call_expression":
+        _call(walker, promise, effect)
+    else:
+        walker.visit(promise)
+    for callback in walker.arguments(node):
+        if method == ("catch",):
+            flow.catch(walker, callback, [], callback.child_by_field_name("body") or callback, promise)
+        elif method == ("finally",):
+            flow.cleanup(walker, callback)
+        else:
+            walker.visit(callback)
 
 
 def _optional(walker: Walker, node: Node) -> None:

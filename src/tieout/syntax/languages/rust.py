@@ -27,6 +27,7 @@ def _prepare(source: bytes) -> bytes:
 
 def _pattern(walker: Walker, pattern: Node, subject: Tokens) -> list[Atom]:
     options, atoms = conditions.alternatives(pattern, "or_pattern"), []
+    subject = subject or ("self",)
     for option in options:
         head = walker.tokens(option.child_by_field_name("type") or option)
         if len(head) == 1 and head[0] in _PRESENT:
@@ -63,8 +64,10 @@ def _matches(walker: Walker, node: Node) -> list[Atom] | None:
 def _macro(walker: Walker, node: Node) -> None:
     if walker.source.startswith(b"matches!", node.start_byte):
         walker.test("value", node, node)
+    elif any(name.startswith(("assert", "debug_assert")) for name in walker.callee(node)):
+        walker.add("call", node, walker.callee(node)[-1:], walker.tokens(node)[2:]).flavour = "effect"
     elif outcomes.exit_of(walker, node)[0]:
-        walker.add("raise", node, walker.tokens(node)).minor = bool(walker.scope and walker.scope.taken)
+        walker.add("raise", node, walker.tokens(node)).minor = walker.is_consequence()
 
 
 def _let(walker: Walker, node: Node) -> None:
@@ -152,7 +155,7 @@ def _value(walker: Walker, node: Node) -> None:
 
 LANGUAGE = Language(
     lexicon=tokens.COMPILED,
-    containers={"impl_item": "type", "trait_item": "name", "mod_item": "name"},
+    containers={"impl_item": "type", "trait_item": "name", "mod_item": "no name"},
     envelopes=frozenset(),
     types=types("struct_item enum_item type_item union_item macro_definition function_signature_item"),
     imports=types("use_declaration extern_crate_declaration"),

@@ -1,0 +1,144 @@
+"""A caller now chooses between old code and a new copy of it, and the copy lacks a check."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tieout.ledger import matching
+from tieout.ledger.account import Account
+from tieout.ledger.pair import Pairing
+from tieout.ledger.reach import instance
+from tieout.ledger.ruling import Ruling, quote, refuses
+from tieout.syntax.model import Check, Scope
+from tieout.syntax.source import Function
+
+_FLOOR = 0.55
+_MOST = 40
+
+
+class Path(NamedTuple):
+    """A new way through the caller: a new function that it calls, or a new branch of its own."""
+
+    name: str
+    entry: Check
+    checks: list[Check]
+
+
+def find(pairing: Pairing, caller: Account, successor: Function) -> Iterator[Ruling]:
+    fresh = [check for check in successor.checks if check not in pairing.claims]
+    if not any(check.kind in ("condition", "handler") for check in fresh):
+        return
+    for path in _branches(pairing, successor):
+        yield from _Copy(pairing, caller, caller.old, path).missing()
+    copies = {copy: call for call in fresh if call.kind == "call" for copy in _fresh_callees(pairing, call)}
+    kept = (call for call in caller.old.checks if copies and call.kind == "call" and call in pairing.links)
+    originals = [
+        caller.old,
+        *(each for call in kept for each in pairing.before.resolve(call.name, caller.old)),
+    ]
+    for original in dict.fromkeys(originals):
+        for copy, call in list(copies.items())[:_MOST]:
+            if len(original.names & copy.names) >= 0.3 * max(len(original.names), len(copy.names)):
+                yield from _Copy(pairing, caller, original, _through(pairing, call, copy, original)).missing()
+
+
+def _branches(pairing: Pairing, function: Function) -> Iterator[Path]:
+    held: dict[Scope, list[Check]] = defaultdict(list)
+    for check in function.checks:
+        for scope in check.scopes():
+            held[scope].append(check)
+    for (statement, taken), checks in held.items():
+        is_new = (
+            statement.form == "if"
+            and statement.checks
+            and not any(c in pairing.claims for c in statement.checks)
+        )
+        is_fork = not statement.skipped.implicit or statement.taken.exit == "return"
+        if is_new and is_fork and len(checks) > 1:
+            side = "where" if taken else "unless"
+            yield Path(
+                f"the new path, {side} `{quote(statement.checks[0], whole=True)}`,",
+                statement.checks[0],
+                checks,
+            )
+
+
+def _fresh_callees(pairing: Pairing, call: Check) -> list[Function]:
+    found = pairing.after.resolve(call.name, call.function)
+    holders = pairing.successors.containing(call.name) if len(call.left) > 1 and not found else []
+    if len(holders) <= 8:  # The methods of an object that a factory returns are nested in the factory.
+        found = found or [each for top in holders for each in top.walk() if each.name == call.name]
+    return list(filter(pairing.successors.is_fresh, found))
+
+
+def _through(pairing: Pairing, call: Check, copy: Function, original: Function) -> Path:
+    own = [instance(check, None, {}) for check in copy.checks]
+    calls = [check for check in own if check.kind == "call"]
+    fallback = pairing.successors.of.get(original) or pairing.successors.untouched.get(original)
+    reached = list(pairing.after.expand(copy, calls, lambda _, helper: helper is not fallback))
+    delegates = fallback is not None and any(check.name == fallback.called_as for check in calls)
+    return Path(
+        f"the new {copy.name}", call, [] if delegates and copy.name != original.name else own + reached
+    )
+
+
+class _Copy:
+    def __init__(self, pairing: Pairing, caller: Account, original: Function, path: Path) -> None:
+        self.pairing, self.caller, self.original, self.path = pairing, caller, original, path
+        untouched = pairing.successors.untouched.get(original)
+        self.account = pairing.accounts.get(original) or Account(original, untouched, pairing.lens(original))
+        self.olds = matching.pairable(original.checks)
+        self.roots = {check.root for check in path.checks}
+        could_hold = len(path.checks) >= 0.4 * len(self.olds)
+        self.found = (
+            matching.closest(self.account.lens, self.olds, path.checks, lambda *_: _FLOOR)
+            if could_hold
+            else {}
+        )
+
+    def missing(self) -> Iterator[Ruling]:
+        real = [check for check in self.olds if not check.minor]
+        copied = [check for check in self.found if self._is_duplicated(check)]
+        counted = sum(not check.minor for check in copied)
+        if len(copied) < 2 or counted < max(1, 0.5 * len(real)) or len(copied) < 0.4 * len(self.olds):
+            return
+        absent = [check for check in real if check not in self.found and self._lives_elsewhere(check)]
+        # The caller may run some of them itself before it takes the new path.
+        shared = [
+            check for check in self.caller.news if not check.source and check not in self.pairing.claims
+        ]
+        covered = matching.closest(self.account.lens, absent, shared, lambda *_: _FLOOR)
+        reason = f"{self.path.name} repeats {counted} of the {len(real)} checks of {self.original.name}, and not this one"
+        for check in absent:
+            if check not in covered and not self._runs_on_both_paths(check):
+                sibling = next((each for each in check.statement.checks if each in self.found), None)
+                nearest = sibling or min(self.found, key=lambda each: abs(each.start - check.start))
+                weight = 1.0 if sibling else 0.9 if refuses(check) else 0.6
+                yield Ruling(check, self.account, "bypassed", self.found[nearest], reason, weight)
+
+    def _lives_elsewhere(self, check: Check) -> bool:
+        if self.original not in self.pairing.accounts:
+            return self.account.new is not None
+        return check in self.pairing.links and self.pairing.links[check].root not in self.roots
+
+    def _is_duplicated(self, check: Check) -> bool:
+        """The old path has it too, and the copy did not get it from some other old code."""
+        new = self.found[check]
+        others = [claim for claim in self.pairing.claims.get(new.root, ()) if claim.root is not check]
+        if others or (new.source and not self.pairing.successors.is_fresh(new.function)):
+            return False
+        if self._lives_elsewhere(check):
+            return True
+        rivals = (c for c in self.account.news[:300] if c.kind == check.kind and c.root not in self.roots)
+        return any(
+            c.root not in self.pairing.claims and self.account.lens.score(check, c) > 0.7 for c in rivals
+        )
+
+    def _runs_on_both_paths(self, check: Check) -> bool:
+        now, entry = self.pairing.links.get(check), self.path.entry
+        while now and now.via:
+            now = now.via
+        if now is None or now.function is not self.caller.new:
+            return False
+        after_both = entry.kind == "condition" and not entry.statement.taken.exit
+        return (now.start < entry.start or after_both) and set(now.scopes()) <= set(entry.scopes())
