@@ -1,0 +1,5 @@
+"""What members are told."""
+
+
+def reminder(loan):
+    return f"{loan.book} is due on {loan.due}."

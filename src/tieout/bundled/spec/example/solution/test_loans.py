@@ -1,0 +1,15 @@
+import unittest
+from datetime import date
+
+import loans
+
+TODAY = date(2025, 3, 1)
+
+
+class Lending(unittest.TestCase):
+    def test_a_loan_lasts_three_weeks(self):
+        self.assertEqual(loans.lend("Emma", "ana", [], TODAY).due, date(2025, 3, 22))
+
+    def test_a_renewal_adds_three_weeks_to_the_due_date(self):
+        loan = loans.lend("Emma", "ana", [], TODAY)
+        self.assertEqual(loans.renew(loan, {}, TODAY).due, date(2025, 4, 12))

@@ -1,0 +1,1 @@
+"""Where a spec stands, as text, JSON or a page."""

@@ -1,0 +1,114 @@
+"""A spec with its repository, its settings and its recorded state."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tieout.config import require_version
+from tieout.errors import TieoutError
+from tieout.files import convert, decode_text, read_bytes, write_atomic
+from tieout.spec import prompts, settings
+from tieout.spec.document import digest
+from tieout.spec.records import VERSION, State
+from tieout.spec.work import SUFFIX, Work
+from tieout.trees import Repository, Revision
+
+T = TypeVar("T")
+
+
+class Project:
+    def __init__(self, spec: Path) -> None:
+        if spec.is_dir():
+            raise TieoutError(f"{spec} is a folder; give the path of the spec, such as {spec / 'SPEC.md'}")
+        self.name = str(spec)
+        self.spec = spec.absolute().parent.resolve() / spec.name
+        self.repository = _repository(self.spec)
+        self.root = self.repository.root
+        self.inside = self.spec.relative_to(self.root).as_posix() if self.root in self.spec.parents else None
+        """The spec's path from the root, unless it lies elsewhere."""
+        self.folder = self.spec.with_name(spec.name.removesuffix(".md") + SUFFIX)
+        git = Path(os.fsdecode(self.repository.git("rev-parse", "--absolute-git-dir")).rstrip("\n"))
+        self.private = git / "tieout" / f"spec-{digest(self.inside or str(self.spec))[:12]}"
+        """Out of the work tree, where the fixer reads. It holds all that tells of planted faults."""
+        self.settings = settings.load(self.root)
+        self.prompts = prompts.load(self.root / self.settings.prompts if self.settings.prompts else None)
+
+    @cached_property
+    def state(self) -> State:
+        return self.load("state.json", State) or State()
+
+    def load(self, name: str, model: type[T], *, private: bool = False) -> T | None:
+        file = self.path(name, private=private)
+        if not file.exists():
+            return None
+        try:
+            table = json.loads(decode_text(read_bytes(file)))
+        except (ValueError, RecursionError) as error:
+            remedy = f"restore it, or delete {self.folder.name} and freeze again"
+            raise TieoutError(f"{file} is not valid JSON: {error}; {remedy}") from None
+        require_version(table, VERSION, str(file))
+        return convert(table, model, str(file))
+
+    def store(self, name: str, record: msgspec.Struct, *, private: bool = False) -> None:
+        # Not msgspec's encoder: it refuses a file name that is not UTF-8.
+        self.write(name, json.dumps(msgspec.to_builtins(record), indent=1) + "\n", private=private)
+
+    def save(self) -> None:
+        self.store("state.json", self.state)
+        if not (self.folder / ".gitignore").exists():
+            self.write(
+                ".gitignore", "# Agents' raw output can quote anything that they read.\n*.log\n.*.tmp\n"
+            )
+
+    def write(self, name: str, text: str, *, private: bool = False) -> str:
+        write_atomic(self.path(name, private=private), text.encode("utf-8", "backslashreplace"))
+        return name
+
+    def path(self, name: str, *, private: bool = False) -> Path:
+        """A file of the record. The name comes from `state.json`, which may have come with a clone."""
+        folder = (self.private if private else self.folder).resolve()
+        if not (path := (folder / name).resolve()).is_relative_to(folder):
+            raise TieoutError(f"'{name}' leads out of {folder}; delete that folder and freeze again")
+        return path
+
+    def text(self) -> str:
+        if not self.spec.exists():
+            raise TieoutError(f"{self.name} does not exist; write it, or run `tieout spec draft {self.name}`")
+        text = decode_text(read_bytes(self.spec))
+        if "\0" in text:
+            raise TieoutError(f"{self.name} is not text; save it as Markdown or plain text")
+        if not text.strip():
+            raise TieoutError(f"{self.name} is empty; write its requirements into it")
+        return text
+
+    def work(self, base: str | None = None) -> Work:
+        """The work tree as it is now, against the commit `base`, or else against HEAD."""
+        commit = self.repository.commit(base or "HEAD")
+        return Work(Revision(self.repository, commit), self.inside)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system lets go of the lock when its holder dies, so a killed command never blocks the next."""
+        self.private.mkdir(parents=True, exist_ok=True)
+        with (self.private / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise TieoutError(f"another command is at work on {self.name}; wait for it to end") from None
+            yield
+
+
+def _repository(spec: Path) -> Repository:
+    """The one that holds the spec, or else the current one."""
+    home = next((folder for folder in spec.parents if (folder / ".git").exists()), Path.cwd())
+    repository = Repository(home)
+    if not repository.has_work_tree:
+        raise TieoutError(f"{repository.root} has no work tree; run inside a checkout")
+    return repository

@@ -1,0 +1,120 @@
+"""Audit the code against the frozen spec, and the auditor against planted faults, until both are clean."""
+
+from pathlib import Path
+
+from tieout.spec import author, evidence, faults, stopping
+from tieout.spec.desk import Desk, open_desk
+from tieout.spec.document import Document, parse
+from tieout.spec.freeze import base_of, frozen_text
+from tieout.spec.project import Project
+from tieout.spec.records import FAULTS, VERSION, Outcome, Pass, Planted, Planting
+from tieout.spec.score import score
+from tieout.spec.session import Reply, Request, Session
+from tieout.spec.work import Work
+
+
+def verify(project: Project, request: Request) -> Outcome:
+    frozen_text(project)
+    session = Session(project, "verify", request, base_of(project, request.base))
+    passes = session.run.passes
+    used: set[str] = set()
+    with open_desk(project) as desk:
+        while True:
+            spec, work = frozen_text(project), project.work(session.run.base)
+            document = parse(spec, work.entries())
+            if outcome := _outcome(session, work, document):
+                return session.finish(outcome)
+            last = passes[-1] if passes and passes[-1].subject == work.fingerprint(document) else None
+            if last and last.moved is None and (last.failures or (last.findings and not last.scattershot)):
+                author.fix(session, last, spec, last)
+                project.save()
+            else:
+                session.add(_Round(session, desk, spec, document, used).play(last))
+
+
+def _outcome(session: Session, work: Work, document: Document) -> Outcome | None:
+    if not work.substance(document):
+        message = f"nothing differs from {work.base.label}; make the change, or name its start with --base"
+        return Outcome("unknown", "no-change", message)
+    passes = session.run.passes
+    return (
+        stopping.settled(passes, work.fingerprint(document), session.settings.clean_passes)
+        or stopping.blind(passes)
+        or stopping.weak(passes)
+        or session.cap()
+        or stopping.broken(passes)
+        or stopping.stalled(passes)
+    )
+
+
+class _Round:
+    """One pass: the evidence, then two audits in random order, of the true code and of a copy with faults."""
+
+    def __init__(self, session: Session, desk: Desk, spec: str, document: Document, used: set[str]) -> None:
+        self.session, self.desk, self.spec, self.document, self.used = session, desk, spec, document, used
+        self.current = session.new_pass("")
+
+    def play(self, last: Pass | None) -> Pass:
+        """`last` is the pass before, if the code is still as it saw it."""
+        session, current = self.session, self.current
+        is_known = last and last.moved is None and all(each.verdict == "pass" for each in last.evidence)
+        current.evidence = last.evidence if last and is_known else evidence.gather(session, current)
+        work = session.project.work(session.run.base)
+        current.describe(work, self.document)
+        options = faults.candidates(work, self.document, self._scripts())
+        chosen = faults.choose(options, session.settings.faults, self.used)
+        self.used.update(fault.name for fault in chosen)
+        files = faults.plant(work, chosen)
+        replies = self._audit(work, files)
+        # Only now: while an audit runs, nothing on disk may say which copy the other one read.
+        for is_planted, reply in sorted(replies.items()):
+            session.record(current, reply, planted=is_planted)
+        current.problem = next((call.problem for call in current.calls if call.problem), None)
+        if not current.problem and len(replies) < 1 + bool(files):
+            current.problem = "was stopped by a cap"
+        if not current.problem:
+            current.findings = replies[False].findings(self.desk)
+            if chosen:
+                self._score(chosen, files, replies[True])
+        return current
+
+    def _scripts(self) -> set[str]:
+        """An agent's own script may lie in the tree, and is no part of the change."""
+        root = self.session.project.root
+        paths = map(Path, (*self.session.author.command, *self.session.auditor.command))
+        return {path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)}
+
+    def _audit(self, work: Work, files: dict[str, bytes]) -> dict[bool, Reply]:
+        """The replies by whether their copy had faults. Both audits get the same prompt and arguments."""
+        session, desk = self.session, self.desk
+        order = faults.CHANCE.sample([False, True], 2) if files else [False]
+        changed = "\n".join(
+            f"- {path} ({'deleted' if not new else 'changed' if old else 'new'})"
+            for path, (old, new) in work.changes.items()
+        )
+        dollars = session.dollars_left / len(order)
+        replies = {}
+        for number, is_planted in enumerate(order, 1):
+            session.progress(f"pass {self.current.number}: audit {number} of {len(order)}")
+            desk.lay(work, files if is_planted else None)
+            slots = {"spec": self.spec, "changed": changed, "before": str(desk.before)}
+            reply = replies[is_planted] = session.ask("verify", desk, slots, dollars)
+            if reply.findings(desk) is None or session.cap(passes=False):
+                break
+        return replies
+
+    def _score(self, chosen: list[faults.Fault], files: dict[str, bytes], reply: Reply) -> None:
+        current = self.current
+        result = score(chosen, files, reply.findings(self.desk) or [], current.findings or [])
+        current.planted, current.found, current.scattershot = (
+            len(chosen),
+            sum(result.found),
+            result.scattershot,
+        )
+        listed = [
+            Planted(each.span.path, each.span.line, each.mutation.description, found)
+            for each, found in zip(chosen, result.found, strict=True)
+        ]
+        self.session.project.store(
+            self.session.run.file(current, FAULTS), Planting(VERSION, listed), private=True
+        )
