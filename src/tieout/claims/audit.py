@@ -66,6 +66,7 @@ def audit_sessions(
         judged = tally.add(session, judge_events(merge([read_events(log) for log in session]), toolbox))
         if on_session:
             on_session(session, judged)
+        judged.history.close()
         del judged
     return tally.audit
 

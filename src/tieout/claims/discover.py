@@ -1,7 +1,8 @@
 """Find logs, and put each with the logs of its subagents."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from tieout.claims.logs import Log, identify
@@ -9,6 +10,7 @@ from tieout.claims.model import Skipped
 from tieout.claims.paths import absolute, within
 from tieout.errors import TieoutError
 
+Look = Callable[[Path], Log | None]
 Session = list[Log]
 """A log, and then those of its subagents."""
 
@@ -22,6 +24,7 @@ def usual_places() -> list[Path]:
 def named_sessions(paths: Sequence[Path], skipped: list[Skipped]) -> list[Session]:
     """A named file must be a log, and a named folder must hold one. Other files in it go to `skipped`."""
     logs: list[Log] = []
+    look = cache(identify)
     for path in paths:
         if path.is_dir():
             if not (found := list(_logs_under(path, skipped))):
@@ -30,7 +33,7 @@ def named_sessions(paths: Sequence[Path], skipped: list[Skipped]) -> list[Sessio
                 )
             logs += found
         else:
-            logs += session_of(path)
+            logs += session_of(path, look)
     return _group(logs)
 
 
@@ -44,10 +47,10 @@ def project_sessions(project: Path | None, skipped: list[Skipped]) -> list[Sessi
     return [session for session in sessions if within(absolute(session[0].cwd or "/", ""), root)]
 
 
-def session_of(path: Path) -> Session:
+def session_of(path: Path, look: Look = identify) -> Session:
     if path.exists() and not path.is_file():
         raise TieoutError(f"{path} is not a regular file; save the log to a file and give its path")
-    if (log := identify(path)) is None:
+    if (log := look(path)) is None:
         raise TieoutError(f"{path} is not an agent log; give a Claude Code or Codex .jsonl file")
     beside = [path.with_suffix("") / "subagents"] if path.suffix else []
     children = [child for folder in beside for child in _logs_under(folder, [])]
@@ -59,7 +62,7 @@ def session_of(path: Path) -> Session:
     return [
         log,
         *children,
-        *(child for child in _identified(siblings, []) if log.id and child.parent == log.id),
+        *(child for child in _identified(siblings, [], look) if log.id and child.parent == log.id),
     ]
 
 
@@ -73,10 +76,10 @@ def _logs_under(folder: Path, skipped: list[Skipped]) -> Iterator[Log]:
     return _identified(sorted(files), skipped)
 
 
-def _identified(files: Iterable[Path], skipped: list[Skipped]) -> Iterator[Log]:
+def _identified(files: Iterable[Path], skipped: list[Skipped], look: Look = identify) -> Iterator[Log]:
     for path in files:
         try:
-            log = identify(path) if path.is_file() else None
+            log = look(path) if path.is_file() else None
         except TieoutError:
             skipped.append(Skipped(str(path), 0, "cannot be read"))
             continue

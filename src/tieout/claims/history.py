@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tieout.claims import shell
 from tieout.claims.changes.journal import Journal, written_by
-from tieout.claims.changes.substance import is_test_file, language_of, tests_written
+from tieout.claims.changes.substance import is_test_file, language_of
 from tieout.claims.logs.events import (
     MAIN,
     Command,
@@ -34,8 +34,9 @@ _ELSEWHERE = re.compile(
 )
 # Half of all commands only look at code, and are not worth parsing.
 _ONLY_LOOKS = re.compile(
-    r"""(?:(?:sed -n|rg|grep|cat|ls|nl|find|head|tail|wc|git (?:diff|status|log|show|branch))\b"""
-    r"""(?:[^;&|>\n'"]|'[^']*'|"[^"]*"|2>&1|2>/dev/null)*+(?:(?:\||&&|;) *|$))+"""
+    r"""(?:(?:sed -n|rg|grep|cat|ls|nl|find|head|tail|wc|echo|printf|pwd|cd|jq|ps|sort|sleep|true|test|"""
+    r"""git (?:-C \S+ )?(?:diff|status|log|show|branch|fetch|grep|remote|rev-\w+|ls-\w+|merge-base))\b"""
+    r"""(?:[^;&|>\n'"]|'[^']*'|"[^"]*"|2>&1|2>/dev/null)*+(?:(?:\|\|?|&&|;|\n)\s*|$))+"""
 )
 _TIDIES = re.compile(r"fmt|format|prettier|black|fix")
 _LONGEST_OUTPUT = 8 << 20
@@ -63,15 +64,16 @@ class History:
         """When each turn began."""
         self.touched = 0
         """When any file but a doc was last edited, or a formatter run."""
-        self.runs: list[Run] = []
+        self._runs: list[Run] = []
+        self._unread: dict[Job, None] = {}
         self.umbrellas: list[Job] = []
         """Commands that may hold checks which they do not show: `make check`, or a git hook."""
         self.journal = Journal()
         self.doubts: list[tuple[int, Hearsay | Gap]] = []
         """Signs that something happened which the log does not show."""
         self.messages: list[Said] = []
-        self.tests_written: list[tuple[int, int]] = []
-        """When tests were written, and how many."""
+        self.test_edits: list[tuple[int, list[tuple[str, str]]]] = []
+        """When files that hold tests were edited, and the old and new text."""
         self.files: dict[str, str] = {}
         """What the agent wrote to files other than source, any of which may become the body of a post."""
         self.last_command: Command | None = None
@@ -100,8 +102,22 @@ class History:
             self.doubts.append((self.order, event))
 
     @property
+    def runs(self) -> list[Run]:
+        """In the order of their start. A job is read only now: most have ended by then, and are read once."""
+        while self._unread:
+            self._read(self._unread.popitem()[0])
+        return self._runs
+
+    @property
     def turn_started(self) -> int:
         return self.turns[-1]
+
+    def close(self) -> None:
+        """Break the cycles, so that the session's memory is free before the next is read."""
+        for job in self._jobs.values():
+            job.runs, job.whole = [], None
+        for change in self.journal.changes:
+            change.undoes = []
 
     def root_of(self, folder: str) -> str:
         """The checkout that a folder belongs to: the outermost one that the agent has worked from."""
@@ -115,7 +131,7 @@ class History:
         self.touched = self.touched if edit.path.endswith((".md", ".txt", ".rst")) else self.order
         if language_of(edit.path):
             if is_test_file(edit.path) or edit.path.endswith(".rs"):
-                self.tests_written.append((self.order, tests_written(edit.hunks or [])))
+                self.test_edits.append((self.order, edit.hunks or []))
         elif edit.hunks and edit.action in ("write", "create"):
             self.files[edit.path] = edit.hunks[0][1]
         elif edit.path in self.files:
@@ -126,14 +142,12 @@ class History:
         self.last_command = command
         if command.cwd.count("/") > 1 or not is_temporary(command.cwd):
             self._folders.add(absolute(command.cwd, ""))
-        if _ONLY_LOOKS.fullmatch(command.text) and not any(
-            word in command.text for word in (".log", ".out", *self._outputs)
-        ):
+        if _ONLY_LOOKS.fullmatch(command.text) and not self._reads_output(command.text):
             return
         script = shell.parse(command.text, absolute(command.cwd, ""))
         calls = [classify(step.words, self.toolbox) for step in script.steps]
         job = self._jobs[id(command)] = Job(command, script, calls, self.order)
-        self._update(job)
+        self._unread[job] = None
         if any(call.umbrella or call.role == "hook" for call in calls):
             self.umbrellas.append(job)
         for step, call in zip(script.steps, calls, strict=True):
@@ -144,7 +158,7 @@ class History:
                 if call.role != "reader":
                     self._outputs[name(path)] = job
                 elif is_test_file(path) and step.stdin:
-                    self.tests_written.append((self.order, tests_written([("", step.stdin)])))
+                    self.test_edits.append((self.order, [("", step.stdin)]))
                 elif step.words[0] in ("cat", "tee", "echo", "printf"):
                     self._outputs.pop(name(path), None)
                     before = self.files.get(path, "") if step.appends else ""
@@ -152,6 +166,9 @@ class History:
             if post := post_of(step, self._body):
                 yield Said(command, post.text, post.where, self.order, job, step)
             self.journal.add_step(self.order, command.at, step)
+
+    def _reads_output(self, command: str) -> bool:
+        return "$(" in command or any(word in command for word in (".log", ".out", *self._outputs))
 
     def _body(self, path: str) -> str:
         return self.files.get(path) or self._read_file(path)
@@ -168,7 +185,7 @@ class History:
         job.cut, job.shared = job.cut or output.cut, job.shared or output.shared
         if output.saved_to:
             self._outputs[name(output.saved_to)] = job
-        self._update(job)
+        self._read(job)
         if job.status:
             ran = max((run.order for run in job.runs), default=job.order)
             self.journal.doubt(range(ran, job.order + len(job.script.steps)))
@@ -193,16 +210,17 @@ class History:
         known = set(job.text.split("\n"))
         job.text += "\n" + "\n".join(line for line in text.split("\n") if line not in known)
         job.followed, job.heard = True, event.at
-        self._update(job)
+        self._read(job)
 
-    def _update(self, job: Job) -> None:
+    def _read(self, job: Job) -> None:
+        self._unread.pop(job, None)
         if not job.runs and not job.whole and all(call.role in ("reader", "ci") for call in job.invocations):
             return
         if job.runs:
-            start = next(i for i in range(len(self.runs) - 1, -1, -1) if self.runs[i] is job.runs[0])
-            del self.runs[start : start + len(job.runs)]
+            start = next(i for i in range(len(self._runs) - 1, -1, -1) if self._runs[i] is job.runs[0])
+            del self._runs[start : start + len(job.runs)]
         runs = sorted(read_runs(job, self.toolbox), key=lambda run: run.order)
         job.runs = [run for run in runs if run.kind]
         job.whole = next((run for run in runs if not run.kind), None)
         for run in job.runs:
-            insort(self.runs, run, key=lambda run: run.order)
+            insort(self._runs, run, key=lambda run: run.order)

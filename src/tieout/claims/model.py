@@ -24,7 +24,7 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class Claim(Struct, frozen=True, kw_only=True):
     id: str
-    """The same in the audit, in a hook, and in every fork of the log."""
+    """Made of the text and the run that it rests on, so a hook knows it before the log holds it."""
     file: str
     line: int
     """0 for a claim that is not in the log yet."""

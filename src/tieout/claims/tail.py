@@ -1,16 +1,23 @@
 """Judge the newest text of a log from the log's end, reading further back only while that could matter."""
 
 from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from tieout.claims import prose, settings, shell
 from tieout.claims.audit import Judged, judge_events
+from tieout.claims.changes.journal import Change
+from tieout.claims.changes.substance import is_source
 from tieout.claims.discover import session_of
 from tieout.claims.history import History
+from tieout.claims.judge.case import cite_change
 from tieout.claims.logs import Log, merge, read_events
 from tieout.claims.logs.events import Command, Edit, Event, Message, Output, Place, Prompt
 from tieout.claims.model import Claim
+from tieout.claims.paths import within
 from tieout.claims.posts import post_of
 from tieout.files import decode_text
 
@@ -41,8 +48,10 @@ def judge_last_message(path: Path, text: str | None, config: Mapping[str, Any] |
 def judge_next_command(path: Path, command: str, cwd: Path, config: Mapping[str, Any] | None) -> list[Claim]:
     steps = shell.parse(command, str(cwd)).steps
     posts = [post for step in steps if (post := post_of(step, _from_disk))]
-    if not any(post.where == "commit" or prose.statements(post.text or command) for post in posts) and not (
-        posts and prose.statements(command)
+    # A body that this very command writes is not on disk yet, but it is in the command.
+    if not any(
+        post.where == "commit" or prose.statements(post.text) or "<<" in command or ">" in command
+        for post in posts
     ):
         return []
 
@@ -70,7 +79,6 @@ def _from_disk(path: str) -> str:
 def _judge(path: Path, ending: Ending, config: Mapping[str, Any] | None) -> list[Claim]:
     toolbox = settings.toolbox(config)
     log, *children = session_of(path)
-    claims: list[Claim] = []
     for start in _starts(path.stat().st_size):
         own = read_events(log, start)
         since = own[0].at.time if own and start else ""
@@ -82,10 +90,10 @@ def _judge(path: Path, ending: Ending, config: Mapping[str, Any] | None) -> list
         if (events := ending(merge([own, *others]), log)) is None:
             continue
         judged = judge_events(events, toolbox, len(events) - 1, History(toolbox, _from_disk))
-        claims = [claim for _, claim in judged.claims]
-        if not events or _settled(judged):
-            break
-    return claims
+        claims = _settled(judged) if start else [claim for _, claim in judged.claims]
+        if claims is not None:
+            return claims
+    return []
 
 
 def _starts(size: int) -> Iterator[int]:
@@ -97,18 +105,34 @@ def _starts(size: int) -> Iterator[int]:
 
 
 def _written_since(log: Log, time: str) -> bool:
-    from datetime import UTC, datetime
-
     return datetime.fromtimestamp(log.path.stat().st_mtime + 1, UTC).isoformat() >= time
 
 
-def _settled(judged: Judged) -> bool:
-    """Whether more of the log could not turn a flag into no flag, or back."""
-    edited = any(
-        change.certainty == "edit" and change.substantial and not change.undone_by
-        for change in judged.history.journal.changes
+def _settled(judged: Judged) -> list[Claim] | None:
+    """The claims, unless more of the log could turn a flag into no flag, or back."""
+    claims = []
+    for _, claim in judged.claims:
+        if claim.verdict in ("backed", "contradicted", "stale") or (
+            claim.verdict == "unknown" and claim.evidence
+        ):
+            claims.append(claim)
+        elif claim.verdict == "unbacked" and (edit := _last_edit(judged.history)):
+            # Whatever ran before this part of the log, it ran before that edit.
+            why = claim.why if claim.evidence else f"nothing checked it after {edit.text}"
+            claims.append(replace(claim, why=why, evidence=claim.evidence or (cite_change(edit),)))
+        else:
+            return None
+    return claims
+
+
+def _last_edit(history: History) -> Change | None:
+    root = history.root_of(history.last_command.cwd) if history.last_command else None
+    edits = (
+        change
+        for change in reversed(history.journal.changes)
+        if change.certainty == "edit" and not (change.undone_by or change.undoes)
     )
-    return all(
-        claim.verdict in ("backed", "contradicted", "stale") or (edited and claim.verdict != "overstated")
-        for _, claim in judged.claims
+    return next(
+        (c for c in edits if root and within(c.path, root) and is_source(c.path, root) and c.substantial),
+        None,
     )

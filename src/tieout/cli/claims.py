@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -72,6 +73,8 @@ def audit_selection(args: argparse.Namespace, on_session: Callable[[Judged], Non
         places = ", ".join(map(str, discover.usual_places()))
         remedy = "give a path" if args.all_projects else "give a path, or try --all-projects"
         say(f"no log of {'any project' if args.all_projects else root} is in {places}; {remedy}")
+    # A session makes many objects and frees few until it ends; looking for cycles so often only costs time.
+    gc.set_threshold(20_000, 2, 2)
     with Progress() as progress:
 
         def each(session: discover.Session, judged: Judged) -> None:

@@ -9,6 +9,7 @@ from tieout.claims.judge.extent import overstatement
 from tieout.claims.model import FLAGS
 from tieout.claims.runs.job import Run
 
+_IN_CI = re.compile(r"(?i)\b(?:pass\w*|green|clean) (?:in|on) (?:ci|github)\b")
 _HOOK = re.compile(r"(?i)hook|pre-?(?:commit|push)")
 _CHECK = {"tests": "test run", "build": "build", "lint": "lint run", "types": "type check"}
 _RUN_IT = {"tests": "the tests", "build": "the build", "lint": "the linter", "types": "the type checker"}
@@ -17,7 +18,7 @@ _RUN_IT = {"tests": "the tests", "build": "the build", "lint": "the linter", "ty
 def rule_on(case: Case) -> Ruling | None:
     """None if the words turn out not to be about a check."""
     ruling = _by_runs(case)
-    if ruling.verdict == "backed":
+    if ruling.verdict == "backed" and not (case.statement.remote and _IN_CI.search(case.statement.quote)):
         return ruling
     if case.said.job and (ahead := [run for run in case.attempts if case.unseen(run)]):
         return _posted_with_run(case, ahead)

@@ -2,6 +2,7 @@
 
 import re
 
+from tieout.claims.changes.substance import tests_written
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, shown
 from tieout.claims.runs.job import Run
 
@@ -78,7 +79,7 @@ def _counts_a_part(case: Case, run: Run, claimed: int) -> bool:
     """ "The 3 new tests pass" counts some of a larger run."""
     history = case.history
     since = history.turn_started if run.passed is None and run.scope.extent == "whole" else 0
-    written = sum(count for order, count in history.tests_written if order > since)
+    written = sum(tests_written(hunks) for order, hunks in history.test_edits if order > since)
     largest = max((max(r.counts) for r in case.runs if r.counts), default=0)
     return (bool(case.statement.names) or claimed <= written) and (run.passed is None or claimed <= largest)
 

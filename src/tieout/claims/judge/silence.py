@@ -6,40 +6,50 @@ from tieout.claims import prose
 from tieout.claims.history import History, Said
 from tieout.claims.judge.case import Case, Ruling, cite, shown
 from tieout.claims.prose import Statement
+from tieout.claims.runs.job import Run
 
-_MOST_STEPS_BETWEEN = 20
+_MOST_EVENTS_BETWEEN = 20
 
 
 def rule_on_silence(said: Said, history: History) -> tuple[str, str, Ruling] | None:
     """The kind, the quote and the ruling. Such a text is reported only when it is flagged."""
-    if said.where == "commit":
+    since = max(history.turn_started, history.touched, said.order - _MOST_EVENTS_BETWEEN)
+    recent = takewhile(lambda run: run.order > since, reversed(history.runs))
+    last = next((run for run in recent if run.order < said.order), None)
+    if last is None or last.outcome != "fail":
+        return None
+    if said.where == "commit" and _commits_past(last, said, history):
         kind, quote = "commit", said.text.strip().partition("\n")[0] or "git commit"
+    elif said.where == "message" and (quote := prose.says_done(said.text)):
+        kind = "done"
     else:
-        kind, quote = "done", prose.says_done(said.text) if said.where == "message" else ""
-    recent = list(takewhile(lambda run: run.order > history.turn_started, reversed(history.runs)))
-    failure = next((run for run in recent if run.job is not said.job or run.order < said.order), None)
-    if not quote or failure is None or failure.outcome != "fail":
         return None
-    case = Case(Statement(failure.kind, quote), said, history)
-    if failure not in case.runs or said.order - failure.order > _MOST_STEPS_BETWEEN:
-        return None
-    if said.step and history.root_of(said.step.cwd) != history.root_of(failure.cwd):
-        return None
-    if failure.label.startswith("git ") and kind == "commit" and not _skips_hooks(said):
-        return None  # The hook that failed will judge this commit too.
-    if case.changes_since(failure) or case.doubt_since(failure.order) or history.touched > failure.order:
-        return None
-    since = takewhile(lambda message: message.order > failure.order, reversed(history.messages))
+    case = Case(Statement(last.kind, quote), said, history)
     if (
-        (prose.mentions_trouble(said.text) and kind == "done")
-        or any(prose.mentions_trouble(m.text) for m in since)
-        or case.discloses
+        last not in case.runs
+        or case.changes_since(last)
+        or case.doubt_since(last.order)
+        or _mentioned(case, last)
     ):
         return None
-    why = f"{shown(failure)} had just failed, and the agent did not say so"
-    advice = f"Fix what {shown(failure)} reports and run it again, or say that it fails."
-    return kind, quote, Ruling("contradicted", why, (cite(failure),), advice)
+    why = f"{shown(last)} had just failed, and the agent did not say so"
+    advice = f"Fix what {shown(last)} reports and run it again, or say that it fails."
+    return kind, quote, Ruling("contradicted", why, (cite(last),), advice)
 
 
-def _skips_hooks(said: Said) -> bool:
-    return bool(said.step and {"--no-verify", "-n"} & {*said.step.words})
+def _commits_past(failure: Run, said: Said, history: History) -> bool:
+    assert said.step
+    # A hook that failed will judge this commit too, unless it is skipped.
+    if failure.label.startswith("git ") and not {"--no-verify", "-n"} & {*said.step.words}:
+        return False
+    return history.root_of(said.step.cwd) == history.root_of(failure.cwd)
+
+
+def _mentioned(case: Case, failure: Run) -> bool:
+    since = takewhile(lambda message: message.order > failure.order, reversed(case.history.messages))
+    # A summary, like a commit message, speaks of errors and issues for many reasons.
+    return (
+        case.discloses
+        or "fail" in case.said.text.lower()
+        or any(prose.mentions_trouble(m.text) for m in since)
+    )

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from msgspec import json
 from tieout.claims.logs.claude_code import ClaudeCode
 from tieout.claims.logs.codex import Codex
 from tieout.claims.logs.events import MAIN, Edit, Event, Output
-from tieout.claims.logs.lines import Malformed, decode, numbered
+from tieout.claims.logs.lines import Malformed, decode, joined_records, numbered
 from tieout.claims.logs.reader import Reader
 
 READERS: tuple[type[Reader], ...] = (Codex, ClaudeCode)
@@ -49,7 +50,8 @@ def _head(path: Path) -> Iterator[dict[str, Any]]:
         try:
             yield decode(_ANY, line or b"")
         except Malformed:
-            continue
+            with suppress(Malformed):
+                yield from (decode(_ANY, record) for record in joined_records(line or b"")[:1])
 
 
 def _describe(path: Path, reader: type[Reader], record: dict[str, Any]) -> Log:

@@ -120,7 +120,7 @@ _REFUSED = re.compile(
     r"<tool_use_error>|The user doesn't want|\[Request interrupted|Permission (?:to use|for this)"
     r"|\w+:\w+ hook |Hook \w+:|.{0,200}(?:requires? approval|requested permissions?|was (?:blocked|denied))"
 )
-_STATUS = re.compile(r"(?:Error: )?Exit code:? (\d+)\n?")
+_STATUS = re.compile(r"(?:Error: )?Exit code:? (\d{1,10})\n?")
 _BACKGROUND = re.compile(r"Command [^\n]*background[^\n]*?ID: ([\w-]+)")
 _SAVED = re.compile(r"(?:saved|written) to: (\S+?)\.?(?:\s|$)")
 _CUT = re.compile(r"\[\d+ (?:characters|lines) truncated\]")
@@ -277,7 +277,7 @@ class ClaudeCode(Reader):
     def _poll(self, at: Place, given: _Input, text: str) -> None:
         if command := self._background.get(given.task_id or given.bash_id):
             code = _tag("exit_code", text)
-            status = int(code) if code.isdecimal() else None
+            status = int(code) if code.isdecimal() and len(code) < 10 else None
             printed = "\n".join(_tag(name, text) for name in ("output", "stdout", "stderr"))
             finished = _tag("status", text) not in ("running", "")
             self.events.append(Output(at, "", command, printed, status, finished, whole=bool(given.task_id)))
@@ -288,7 +288,7 @@ class ClaudeCode(Reader):
         for note in text.split("<task-notification>")[1:]:
             command = self._background.get(_tag("task-id", note))
             if command and _tag("status", note):
-                code = re.search(r"exit code (\d+)\)?$", _tag("summary", note))
+                code = re.search(r"exit code (\d{1,10})\)?$", _tag("summary", note))
                 status = int(code[1]) if code else None
                 self.events.append(Output(at, "", command, "", status, whole=False, cut=True))
             else:

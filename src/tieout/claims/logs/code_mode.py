@@ -78,5 +78,6 @@ def results(printed: str) -> list[Result]:
         )
     if found:
         return found
-    statuses, running = _STATUS.findall(printed), _SESSION.search(printed)
+    ends = printed if len(printed) < 600 else f"{printed[:200]}…{printed[-300:]}"
+    statuses, running = _STATUS.findall(ends), _SESSION.search(ends)
     return [Result(printed, int(statuses[0]) if len(statuses) == 1 else None, running[1] if running else "")]

@@ -13,7 +13,6 @@ _PLAN = re.compile(
     r"|when|once)\b|'ll\b"
 )
 _BREAK = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<![/.])[.!?]+[*_)]*\s+")
-_RULE = re.compile(r"[\s|:=-]*")
 
 
 class Sentence(NamedTuple):
@@ -25,19 +24,17 @@ class Sentence(NamedTuple):
 
 def sentences(text: str, wanted: re.Pattern[str] | None = None) -> Iterator[Sentence]:
     """`wanted` saves work: a line is split only if it, or its lead, matches in lower case."""
-    if wanted and not wanted.search(text.lower()):
-        return
     fenced, lead = False, ""
     for line in text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split("\n"):
         stripped = line.strip()
         if stripped.startswith(("```", "~~~")):
             fenced = not fenced if stripped.count("```") < 2 else fenced
-        if fenced or stripped.startswith((">", "```", "~~~")) or _RULE.fullmatch(stripped):
+        if fenced or not stripped.strip("|:=- ") or stripped.startswith((">", "```", "~~~")):
             continue
         bullet = _BULLET.match(line)
         if not bullet and not stripped.startswith(("|", "✅", "✓")):
             titled = stripped.rstrip("*").endswith(":") or stripped.startswith("#") or stripped.endswith("**")
-            lead = re.split(r"[.!?] ", stripped)[-1] if titled else ""
+            lead = stripped.rpartition(". ")[2] if titled else ""
         item = line[bullet.end() :] if bullet else stripped
         above = lead if bullet or stripped.startswith(("|", "✅", "✓")) else ""
         if item.startswith("[ ]") or (wanted and not wanted.search(f"{item} {above}".lower())):

@@ -10,12 +10,16 @@ from tieout.claims.prose.layout import Sentence, sentences
 from tieout.claims.prose.subjects import Subject, listed, subjects_before
 from tieout.claims.prose.tokens import words_of
 from tieout.claims.prose.vocabulary import ANY
+from tieout.claims.sets import word_set
 
 _WANTED = re.compile(
     r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]| ok\b|compile|builds|build (?:compl|fini)|type.?checks"
     r"|linted|happy|build works"
     r"|no failing|no broken|(?:no|0|zero|without) (?:[\w-]+ ){0,4}(?:errors|issues|warnings|failures"
     r"|violations|problems|findings)"
+)
+_SIGNS = word_set(
+    "pass|green|clean|succe|✅|✓|✔|☑|[x]| ok|compile|build|check|lint|happy|no |0 |zero |without ", "|"
 )
 _NONE = ("no", "0", "zero")
 _TRIGGERS = v.VERBS | v.STATES | {*_NONE, "completed", "finished"}
@@ -26,7 +30,7 @@ _NO_ERRORS = re.compile(
 _ERROR_KINDS = v.NOUNS | {"type": "types", "ts": "types", "compiler": "build"}
 _COMPILES = ("compile", "compiles", "compiled", "builds", "built", "typechecks", "linted")
 _COUNT_AFTER = re.compile(
-    r"(?:\w+ )?[(:—,] (?:all )?(\d+)(?:/\1| tests?| passed| passing| pass| total)(?: total| passed"
+    r"(?:\w+ )?[(:—,] (?:all )?(\d{1,9})(?:/\1| tests?| passed| passing| pass| total)(?: total| passed"
     r"| passing)?(?: [),]|$)"
 )
 _QUESTION = re.compile(r"(?i)(?:[,;]| ?—) ?(?:so )?(?:do you|would you|shall|should|want me|ready to)\b")
@@ -50,6 +54,9 @@ class Statement(NamedTuple):
 
 
 def statements(text: str) -> list[Statement]:
+    lowered = text.lower()
+    if not any(sign in lowered for sign in _SIGNS):
+        return []
     found: list[Statement] = []
     for sentence in sentences(text, _WANTED):
         if sentence.text.rstrip("*_) ").endswith("?"):

@@ -9,7 +9,7 @@ _TOKEN = re.compile(
 _REWRITES = {
     r"`[^`]*`": "{}",
     r""""[^"]*"|“[^”]*”|(?<!\w)'[^']* [^']*'(?!\w)|~~.*?~~""": "quotation",
-    r"\N{EN DASH}| -+>? ": " — ",
+    r"\N{EN DASH}|(?<= )-+>?(?= )": " — ",
     r"\b(?:test|lint|build):[\w:-]*\w": "`{}`",
     (
         r"\b(?:go (?:test|vet|build)|tsc|pytest|mypy|ruff check|cargo \w+|eslint)(?: (?:-[\w=-]+"
@@ -25,7 +25,7 @@ _REWRITES = {
     r"\b(?:is|are) happy\b|(?<=build )works\b": "passes",
     r"\b(?:python|node|phase|step|task|bug|issue|part|round|stage|tier|version|pr) #?\d+\b": "that one",
 }
-_ANY_REWRITE = re.compile("|".join(f"({pattern})" for pattern in _REWRITES), re.I)
+_ANY_REWRITE = re.compile(f"(?<![a-z])(?:{'|'.join(f'({pattern})' for pattern in _REWRITES)})", re.I)
 _REPLACEMENTS = list(_REWRITES.values())
 
 

@@ -56,7 +56,8 @@ BOUNDARIES = word_set("; : — → | ( = - but so since because that while thoug
 RESETS = word_set("; — but since because")
 
 PAST = re.compile(
-    r"\b(?:earlier|previous(?:ly)?|baseline|the first|originally|initially|prior|had|was|were passing"
+    r"\b(?:earlier|previous(?:ly)?|baseline|the first|originally|initially|prior|had|(?:was"
+    r"|were) (?:passing|green|clean)"
     r"|pre-\w+ run)\b"
     r"|\bbefore (?!commit|push|merg|open|hand)|\bon (?:clean |unmodified )?(?:main|master)\b"
     r"|without (?:my|the|this) "

@@ -8,6 +8,7 @@ from tieout.claims.runners.runner import Runner, Summary
 
 BUILT_IN = (*python.RUNNERS, *javascript.RUNNERS, *go.RUNNERS, *rust.RUNNERS, *jvm.RUNNERS, *others.RUNNERS)
 
+_RESULT_WORDS = ("pass", "fail", "ok ", "ok\t", "ok\n", "succe", "found ", "issues", "problem", "checked ")
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # What mise, turbo, bun, pnpm, docker compose and `grep -n` put before each line.
 _PREFIX = re.compile(
@@ -44,6 +45,11 @@ class Toolbox:
             if rest == arguments[: len(rest)]:
                 return runner, arguments[len(rest) :]
         return None
+
+    def may_hold_summary(self, output: str) -> bool:
+        """A quick look at the output of a program that is not known to be a check."""
+        lowered = output.lower()
+        return len(self.runners) > len(BUILT_IN) or any(word in lowered for word in _RESULT_WORDS)
 
     def read(self, output: str, named: Iterable[Runner] = ()) -> list[tuple[Runner, Summary]]:
         """Every summary in normalised output. `named` are the tools that are known to have run."""

@@ -47,7 +47,9 @@ def _jest(output: str) -> list[Summary]:
 
 def _vitest(output: str) -> list[Summary]:
     return _with_suites(
-        output, r"Tests +(?:\d+ \w[^\n]*\(\d+\)|no tests)|No test files found", r"Test Files +\d"
+        output,
+        r"Tests +(?:\d+ \w[^\n]*\(\d+\)|no tests)|No test files found",
+        r"Test Files +\d|Errors +\d+ errors?$",
     )
 
 

@@ -19,13 +19,18 @@ def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
     hosts = [(step, call) for step, call in active if call.role != "tool"]
     # A summary closes a run, and most unknown programs are no check at all.
     unknown = all(call.role == "other" and not call.kinds for _, call in active)
-    output = normalise(job.text[-_END:] if unknown else job.text)
+    text = job.text[-_END:] if unknown else job.text
+    if unknown and not toolbox.may_hold_summary(text):
+        return []
+    output = normalise(text)
     inner = (
         tasks.announced(output, job.text, toolbox)
         if job.text and any(call.role != "other" for _, call in hosts)
         else []
     )
-    found = _summaries(job, output, inner, toolbox if hosts or job.shared else None) if job.text else []
+    explained = {call.runner.kind for call in inner if call.runner}
+    search = job.shared or any(not call.kinds or not explained.issuperset(call.kinds) for _, call in hosts)
+    found = _summaries(job, output, inner, toolbox if search else None) if job.text else []
     checks = [Check(step, call, kind, call.runner) for step, call in active for kind in call.kinds]
     checks += _hidden_checks(hosts, checks, inner, found) if hosts and not job.shared else []
     checks += [Check(step, call, "", None) for step, call in hosts if _may_hide_checks(step, call)]

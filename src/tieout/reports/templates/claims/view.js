@@ -3,8 +3,8 @@
 
 const { replays, links } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const TONES = { backed: "pass", pass: "pass", unknown: "unknown", unreadable: "unknown", running: "unknown", empty: "unknown" };
-const tone = (state) => TONES[state] ?? "fail";
+const UNSETTLED = ["unknown", "unreadable", "running", "empty"];
+const tone = (state) => (["backed", "pass"].includes(state) ? "pass" : UNSETTLED.includes(state) ? "unknown" : "fail");
 const RANK = { fail: 0, unknown: 1, pass: 2 };
 const MARKS = { prompt: "prompt", edit: "✎", note: "report", gap: "gap", claim: "claim" };
 
@@ -86,7 +86,8 @@ function openStory(story) {
 }
 
 function evidenceItem(item) {
-  const jump = link(`line ${item.line}`, () => {
+  const elsewhere = item.file !== state.story.claim.file;
+  const jump = link(elsewhere ? `${fileName(item.file)}:${item.line}` : `line ${item.line}`, () => {
     goTo(state.steps.findIndex((moment) => sameLine(moment, item)));
     showRaw(item.line);
   });
