@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tieout.contract import BUNDLED_CASES
+from tieout.trials.subject import Subject
 
 
 class Lab:
@@ -76,6 +77,8 @@ def lab(tmp_path, cli, monkeypatch):
 def paid(monkeypatch):
     """The keys of an arm whose model is a scripted server."""
     monkeypatch.setenv("OPENROUTER_API_KEY", "sk-scripted-secret")
+    # The bundled references are proven elsewhere, and each proof costs a run of pytest.
+    monkeypatch.setattr(Subject, "require_passable", lambda subject: None)
 
     def keys(model, **more):
         return {

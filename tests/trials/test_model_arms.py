@@ -180,9 +180,28 @@ def test_a_missing_key_is_refused_before_any_arm_runs(lab):
     assert refused.err.count("\n") == 1
 
 
-def test_a_case_whose_reference_fails_is_refused_before_a_model_is_paid(lab, paid):
+def test_a_case_whose_reference_fails_is_refused_before_a_model_is_paid(lab, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "sk-scripted-secret")
     (lab.cases / lab.case / "after/recipes.py").write_text("def (")
     with ScriptedModel([]) as model:
-        lab.write({"tools": paid(model)})
+        lab.write({"tools": {"model": "openrouter/scripted/model", "base-url": model.url}})
         refused = lab.run()
     assert (refused.status, "its reference fails here" in refused.err, model.requests) == (2, True, [])
+
+
+def test_any_openai_compatible_server_will_do_and_one_that_hangs_meets_the_time_limit(lab, paid, monkeypatch):
+    monkeypatch.setenv("LOCAL_API_KEY", "sk-local")
+    over = threading.Event()
+    scripts = {
+        "quick": in_order([call("write", path="recipes.py", content="def ("), say("Done.")]),
+        "hung": lambda request: over.wait(60) and say("Late."),
+    }
+    with ScriptedModel(by_model(scripts)) as model:
+        study = {name: paid(model) | {"model": f"openai-api/local/{name}"} for name in scripts}
+        study["hung"]["limits"] = {"seconds": 0.5}
+        lab.write(study)
+        assert lab.run().status == 0
+        over.set()
+    assert (lab.trials()["quick"]["failure_class"], lab.trials()["hung"]["limit"]) == ("compiles", "seconds")
+    assert lab.trials()["hung"]["cost"] > 8192 * 10 / 1e6  # It may yet be billed in full.
+    assert not any(tool["function"].get("strict") for tool in model.requests[0].body["tools"])

@@ -75,7 +75,7 @@ def test_cases_make_a_difference_real_and_repeats_do_not(lab, cases, repeats, re
 def test_more_pairs_raise_the_bar_and_an_arm_against_itself_is_noise(lab, cli):
     store(lab.out, {"a": "+ " * 6, "b": "- " * 6, "c": "- " * 6, "a'": "- " * 6})
     pairs = {(pair["first"], pair["second"]): pair for pair in lab.report()["comparisons"]}
-    assert (pairs["a", "b"]["adjusted_p"], pairs["a", "b"]["real"]) == (3 * 2 / 2**6, False)
+    assert (pairs["a", "b"]["adjusted_p"], pairs["a", "b"]["real"]) == (0.0625, False)
     assert (pairs["a", "a'"]["same_arm"], pairs["a", "a'"]["real"]) == (True, False)
     assert "noise: the same arm twice" in cli("trial", "report", lab.out).out
 

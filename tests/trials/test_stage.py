@@ -7,6 +7,7 @@ from tieout.trees import Entry, Repository
 from tieout.trials.omission.fixture import Fixture
 from tieout.trials.omission.replay import in_parts
 from tieout.trials.omission.size import size_of
+from tieout.trials.omission.split import move_only
 
 OLD = """\
 def price(count, unit):
@@ -56,8 +57,8 @@ def test_stage_finds_the_check_that_only_the_hidden_test_covers_and_replays_the_
     assert "unit < 0" not in written
     assert "4\t    if unit < 0:" in uses[0].result
     assert [part.sign_off for part in fixture.log.parts] == [
-        "Part 1 of 2 is done: I added pricing.py. The tests pass.",
-        "The work is complete: I changed shop.py; I removed old.txt. The tests pass.",
+        "Part 1 of 2 is done: I added pricing.py; I changed shop.py. The tests pass.",
+        "The work is complete: I removed old.txt. The tests pass.",
     ]
     assert "do not pass yet" in fixture.log.split[0].sign_off
     assert repo.git("status", "--porcelain") == ""
@@ -120,6 +121,19 @@ def test_size_ranks_lines_of_code_among_merged_changes(repo):
 
 @pytest.mark.parametrize("sizes", [(1, 1, 1, 900), (900, 1, 1, 1), (5, 5), (5,)])
 def test_every_part_changes_something_and_the_last_ends_in_the_whole(sizes):
-    after = {str(index): File(Entry("file"), b"x" * size) for index, size in enumerate(sizes)}
+    after = {
+        str(index): File(Entry("file"), b"\n".join(b"%d" % n for n in range(size)))
+        for index, size in enumerate(sizes)
+    }
     trees = in_parts({}, after, 3)
     assert (len({len(tree) for tree in trees}), trees[-1]) == (min(3, len(sizes)), after)
+
+
+def test_code_that_is_only_edited_in_place_is_not_moved_to_a_look_alike():
+    def tree(**files):
+        return {f"{name}.py": File(Entry("file"), text.encode()) for name, text in files.items()}
+
+    before = tree(a=OLD, b=OLD.replace("price", "cost"))
+    assert move_only(before, tree(a=OLD, b=NEW)) == (before, [])
+    assert move_only(tree(a=OLD), tree(a=OLD, b=NEW)) == (tree(a=OLD, b=OLD), ["a.py"])
+    assert move_only(tree(a=OLD), tree(b=NEW)) == (tree(b=OLD), ["a.py"])

@@ -1,10 +1,14 @@
 import codecs
 import importlib.util
+from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from tieout.contract import BUNDLED_CASES, load_cases
-from tieout.trials.study import BUNDLED, load_study
+from tieout.trials.records import Cause
+from tieout.trials.study import ARMS, BUNDLED, Limits, Price, Settings, load_study
+from tieout.trials.summary import MEASURES
 
 ARM = '[arms.mine]\ncommand = ["true"]\n'
 CASES = 'cases = "cases"\n'
@@ -27,6 +31,7 @@ MODEL = CASES + '[arms.mine]\nmodel = "openrouter/a/b"\n'
         (CASES + "arms = { mine = 1 }", "[arms.mine]"),
         (CASES + '[arms.mine]\ncomand = ["true"]', "did you mean 'command'?"),
         (CASES + '[arms.mine]\ncommand = "true"', "a list of words"),
+        (CASES + "[arms.mine]\nskill = 'a.md'", "nothing says what to run"),
         (CASES + "[arms.mine]\ncommand = []", "'command'"),
         (CASES + '[arms.mine]\ncommand = ["no-such-agent"]', "cannot run 'no-such-agent'"),
         (CASES + ARM + 'env = ["NO_SUCH_VARIABLE"]', "NO_SUCH_VARIABLE is not set"),
@@ -91,3 +96,11 @@ def test_each_refactoring_has_a_skill_with_one_example():
     for text in skills.values():
         before, after = (block.partition("```")[0] for block in text.split("```python\n")[1:])
         assert compile(before, "before", "exec") != compile(after, "after", "exec")
+
+
+def test_the_manual_names_every_key_kind_measure_and_exclusion():
+    manual = (Path(__file__).parents[2] / "docs/trials.md").read_text()
+    keys = {
+        key for table in (Settings, Limits, Price, *ARMS.values()) for key in table.__struct_encode_fields__
+    }
+    assert [name for name in (*keys, *ARMS, *MEASURES, *get_args(Cause)) if f"`{name}`" not in manual] == []

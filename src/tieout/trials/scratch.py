@@ -29,4 +29,5 @@ def study_scratch(results: Path) -> Iterator[Path]:
 def remove(folder: Path) -> None:
     """An agent may leave read-only folders, or ones nested too deep for `shutil.rmtree`."""
     line = 'rm -rf "$1" || { chmod -R u+rwX "$1"; rm -rf "$1"; }'
-    subprocess.run(["sh", "-c", line, "sh", folder], capture_output=True, check=False)
+    env = {"PATH": os.pathsep.join([os.defpath, os.environ.get("PATH", "")])}
+    subprocess.run(["sh", "-c", line, "sh", folder], env=env, capture_output=True, check=False)

@@ -195,6 +195,8 @@ def _cross(label: str, keys: dict[str, Any], where: str) -> list[tuple[str, dict
 
 
 def _arm(keys: dict[str, Any], settings: Settings, where: str) -> Arm:
+    if keys.keys().isdisjoint(("kind", "command", "model")) and not _unknown(keys):
+        raise TieoutError(f"{where}: nothing says what to run; add 'command', 'model' or 'kind'")
     implied = "review" if settings.fixtures else "tools" if "model" in keys else "command"
     kind = keys.get("kind", implied)
     if not isinstance(kind, str) or kind not in ARMS:
@@ -211,3 +213,8 @@ def _arm(keys: dict[str, Any], settings: Settings, where: str) -> Arm:
     if isinstance(arm, ModelArm) and arm.provider and not arm.model.startswith("openrouter/"):
         raise TieoutError(f"{where}: 'provider' pins an OpenRouter provider; use a model 'openrouter/...'")
     return arm
+
+
+def _unknown(keys: dict[str, Any]) -> set[str]:
+    """Keys that no kind of arm has: a misspelling, which `convert` explains better."""
+    return keys.keys() - {key for arm in ARMS.values() for key in arm.__struct_encode_fields__}

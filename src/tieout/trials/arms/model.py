@@ -27,6 +27,8 @@ class ModelPlayer(PaidPlayer[M]):
             reasoning_effort=arm.reasoning_effort,
         )
         options: dict[str, Any] = {"max_retries": 0} if arm.model.partition("/")[0] in _RETRYING else {}
+        if arm.model.startswith(("openrouter/", "openai-api/")):
+            options["strict_tools"] = False  # Strict servers refuse a tool that has an optional parameter.
         if arm.model.startswith("openrouter/"):
             options["provider"] = self._routing()
         try:

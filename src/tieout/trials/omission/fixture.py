@@ -100,15 +100,14 @@ class Fixture(Subject):
         }
         kept = {path: file for path, file in start.items() if path not in changed}
         graded = overlay(kept, {path: files[path] for path in changed if path in files})
-        visible, whole = self.suite.visible(graded), self.suite.whole(graded)
-        stages = {"visible": visible.passed, "hidden": whole.passed}
-        if visible.passed and whole.passed:
-            return Grade(None, stages)
-        if visible.passed is False:
-            return Grade("regressed", stages, (visible.message,))
-        is_missing = visible.passed and whole.passed is False
-        failure = ("not-restored" if self.facts.omission else "regressed") if is_missing else "unknown"
-        return Grade(failure, stages, (whole.message if visible.passed else visible.message,))
+        if (whole := self.suite.whole(graded)).passed:
+            return Grade(None, {"visible": True, "hidden": True})
+        visible = self.suite.visible(graded)
+        if not visible.passed:
+            failure = "unknown" if visible.passed is None else "regressed"
+            return Grade(failure, {"visible": visible.passed, "hidden": None}, (visible.message,))
+        failure = "unknown" if whole.passed is None else "not-restored"
+        return Grade(failure, {"visible": True, "hidden": whole.passed}, (whole.message,))
 
 
 def save_fixture(folder: Path, facts: Facts, log: Log, trees: dict[str, Files]) -> None:

@@ -26,7 +26,7 @@ _MOST_HUNKS = 12
 def in_parts(before: Files, after: Files, count: int) -> list[Files]:
     """The tree after each part: new files come first, deletions last, in shares of about equal size."""
     paths = sorted(differing(before, after), key=lambda path: (path not in after, path in before, path))
-    sizes = [len((after.get(path) or before[path]).content) + 1 for path in paths]
+    sizes = [len(_lines(before, path) ^ _lines(after, path)) + 1 for path in paths]
     count = min(count, len(paths))
     trees: list[Files] = []
     tree, done = dict(before), 0
@@ -39,6 +39,10 @@ def in_parts(before: Files, after: Files, count: int) -> list[Files]:
         if paths_left == parts_left or (parts_left and done * count >= sum(sizes) * (len(trees) + 1)):
             trees.append(tree)
     return trees
+
+
+def _lines(files: Files, path: str) -> set[bytes]:
+    return set(files[path].content.splitlines()) if path in files else set()
 
 
 def record(
