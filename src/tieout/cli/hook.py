@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """`install` or `uninstall`."""
     from tieout.hooks import settings
     from tieout.reports.check.settings import advice, diff, outcome
 

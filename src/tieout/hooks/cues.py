@@ -1,18 +1,14 @@
 """Words without which a text holds no claim. A search for them costs less than importing the parser."""
 
-_CLAIMS = (
-    *("pass", "green", "clean", "succe", "✅", "✓", "✔", "☑", "[x]", "compil", "build", "built", "check"),
-    *("lint", "done", "fixed", "complete", "finished"),
-)
-_NONE, _FAULTS = (
-    ("no ", "0 ", "zero "),
-    ("error", "issue", "warning", "fail", "violation", "problem", "finding"),
-)
+_CLAIMS = ("pass", "green", "clean", "succe", "happy", "✅", "✓", "✔", "☑", "[x]")
+_VERBS = ("compil", "build", "built", "checks", "linted", "done", "fixed", "complete", "finished")
+_NONE = ("no ", "0 ", "zero ", "without ")
+_FAULTS = ("error", "issue", "warning", "fail", "broken", "violation", "problem", "finding")
 
 
 def may_claim(text: str) -> bool:
     lower = text.lower()
-    if any(cue in lower for cue in _CLAIMS):
+    if any(cue in lower for cue in _CLAIMS + _VERBS):
         return True
     if any(cue in lower for cue in _NONE) and any(cue in lower for cue in _FAULTS):
         return True

@@ -1,6 +1,5 @@
 """What a host tells a hook, and what the hook answers."""
 
-import json
 import os
 
 from tieout.errors import TieoutError
@@ -11,12 +10,32 @@ BEFORE_TOOL = "PreToolUse"
 EVENTS = (*STARTS, BEFORE_TOOL, *STOPS)
 
 
+class _Defaults:
+    """What `json.JSONDecoder()` tells its scanner."""
+
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+def _loads(text: str) -> object:
+    """None if it is not JSON. `json` imports `re`, which would be a third of an idle hook's time."""
+    try:
+        from _json import make_scanner
+
+        value, end = make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
+        return value if end == len(text) else None
+    except Exception:  # Bad input, or a Python whose scanner differs: `json` has the last word.
+        import json
+
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            return None
+
+
 class Event:
     def __init__(self, data: bytes) -> None:
-        try:
-            fields = json.loads(data.decode("utf-8-sig", "replace"))
-        except (ValueError, RecursionError):
-            fields = None
+        fields = _loads(data.decode(errors="replace").strip("\ufeff \t\r\n"))
         if not isinstance(fields, dict):
             raise TieoutError("the hook's input is not a JSON object; the agent's host should send it")
         self._fields = fields
@@ -40,6 +59,14 @@ class Event:
         if not isinstance(value, str | None):
             raise TieoutError(f"'{key}' in the hook's input is not text")
         return value or ""
+
+    @property
+    def waits_for_subagent(self) -> bool:
+        tasks = self._fields.get("background_tasks") if self.name == "Stop" else None
+        return isinstance(tasks, list) and any(
+            isinstance(task, dict) and (task.get("type"), task.get("status")) == ("subagent", "running")
+            for task in tasks
+        )
 
     @property
     def tool_input(self) -> dict[str, object]:
@@ -101,4 +128,8 @@ class Answer:
             }
         if self.notes:
             body["systemMessage"] = "\n".join(f"tieout: {note}" for note in self.notes)
-        return json.dumps(body) + "\n" if body else ""
+        if not body:
+            return ""
+        import json
+
+        return json.dumps(body) + "\n"

@@ -42,7 +42,7 @@ def judge_stop(
     alarms = result.alarms if result else ()
     if not warn_only and (news := _news(event, session, flags, [alarm.id for alarm in alarms], answer)):
         answer.block = wording.block(
-            [claim for claim in flags if claim.id in news],
+            [claim for claim in flags if _name(claim) in news],
             [alarm for alarm in alarms if alarm.id in news],
             may_waive=bool(result and result.self_waivers),
             base=start.commit if start else "",
@@ -63,8 +63,8 @@ def judge_post(event: Event, command: str, answer: Answer, warn_only: bool) -> N
     session = Session(event.session, event.cwd)
     start = _start(event, session)
     flags = _flags(judge_command(Path(event.log()), command, Path(event.cwd), _claims_table(start)), start)
-    if not warn_only and (news := _remember(session, [claim.id for claim in flags], answer)):
-        answer.deny = wording.refusal([claim for claim in flags if claim.id in news])
+    if not warn_only and (news := _remember(session, list(map(_name, flags)), answer)):
+        answer.deny = wording.refusal([claim for claim in flags if _name(claim) in news])
     elif flags:
         answer.notes.append(wording.let_through(flags, ()))
 
@@ -99,12 +99,21 @@ def _news(
     if len(blocks) >= MOST_BLOCKS or (event.follows_block and not blocks):
         return set()
     # A claim in other words has another id, but on the same evidence it is the same finding.
-    grounds = {c.id: f"{c.kind}:{c.verdict}:{c.evidence[0].line if c.evidence else 0}" for c in flags}
+    grounds = {_name(claim): _grounds(claim) for claim in flags}
     told = " ".join(blocks).split()
     news = _remember(session, [*(key for key in grounds if grounds[key] not in told), *alarms], answer)
     if news:
         session.append(fact, " ".join(grounds.values()))
     return news
+
+
+def _grounds(claim: "Claim") -> str:
+    return f"{claim.kind}:{claim.verdict}:{claim.evidence[0].line if claim.evidence else 0}"
+
+
+def _name(claim: "Claim") -> str:
+    """The id alone is the same for the same words after another run that printed the same."""
+    return f"{claim.id} {_grounds(claim)}"
 
 
 def _remember(session: Session, ids: list[str], answer: Answer) -> set[str]:

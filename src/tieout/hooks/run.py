@@ -1,6 +1,5 @@
 """`tieout hook run`: read one event, and answer at once unless there is something to judge."""
 
-import json
 import os
 import sys
 
@@ -79,6 +78,8 @@ def _join(words: list[str]) -> str:
 
 
 def _start(event: Event) -> None:
+    import json
+
     from tieout.hooks.glance import Glance
     from tieout.hooks.session import Session
 
@@ -110,7 +111,7 @@ def _stop(event: Event, answer: Answer, warn_only: bool) -> None:
         log = event.log()
     except TieoutError as error:
         answer.skipped("claims were not checked", error)
-    if event.message and not cues.may_claim(event.message):
+    if event.message and not _holds_claim(event.message):
         log = None
     try:
         change = _new_change(event, session, warn_only)
@@ -124,12 +125,22 @@ def _stop(event: Event, answer: Answer, warn_only: bool) -> None:
         session.forget(f"blocks {event.agent}")
 
 
+def _holds_claim(message: str) -> bool:
+    if not cues.may_claim(message):
+        return False
+    from tieout.claims import prose
+
+    return bool(prose.statements(message) or prose.says_done(message))
+
+
 def _new_change(event: Event, session: "Session", warn_only: bool) -> "Glance | None":
     """The work tree, unless it is as the agent found it or as it was last let through."""
     from tieout.hooks.glance import Glance
 
     if session.root is None:
         raise TieoutError(f"{event.cwd} is not in a git repository")
+    if event.waits_for_subagent:
+        return None  # The work is half done, and it will stop again when the subagent reports.
     glance = Glance(session.root)
     if glance.commit is None:
         return None  # There is no old code yet.

@@ -20,6 +20,7 @@ from tieout.hooks.glance import find_root
 
 _TOOLS = "Bash|mcp__.*(pull_request|comment).*"
 _SECONDS = 60
+_BLANK = "\ufeff \t\r\n"
 # Also as the user may have edited it, behind `uv run`; but not as one step of a script of their own.
 _OURS = re.compile(rf"(?:'[^']*|[^;&|\n]*)(?<![\w-])tieout['\"]? hook run [\w-]+(?: {WARN_ONLY})?")
 
@@ -50,7 +51,7 @@ def program() -> list[str]:
 def plan_install(folder: Path, host: str, warn_only: bool) -> Edit:
     file, old = _read(folder, host)
     line = command(host, warn_only)
-    text = old if old and old.strip("\ufeff \t\r\n") else "{}\n"
+    text = old if old and old.strip(_BLANK) else "{}\n"
     hooks = _hooks(text, file, strict=True)
     present = [
         (event, hooks[event][group]["hooks"][index]["command"]) for event, group, index in _ours(hooks)
@@ -72,8 +73,9 @@ def plan_install(folder: Path, host: str, warn_only: bool) -> Edit:
 
 def plan_uninstall(folder: Path, host: str) -> Edit:
     file, old = _read(folder, host)
-    if not (old and old.strip("\ufeff \t\r\n")) or (new := _without(old, file)) == old:
+    if not (old and _has_ours(old, file)):
         return Edit(file, old, old)
+    new = _without(old, file)
     with suppress(OSError, ValueError, KeyError):
         receipt = json.loads(_receipt(file).read_bytes())
         if receipt["stripped"] == new:
@@ -83,17 +85,16 @@ def plan_uninstall(folder: Path, host: str) -> Edit:
 
 def install(edit: Edit) -> None:
     _write(edit)
-    if edit.old is None or edit.new is None:
-        _forget_receipt(edit.file)
-    elif not _OURS.search(edit.old):
-        stripped = _without(edit.new, edit.file)
-        _forget_receipt(edit.file)
-        # Nothing in the file can tell its owner's `"Stop": []` from one that was made for our hook.
-        if stripped != edit.old or not _parse(stripped, edit.file):
-            with suppress(OSError, TieoutError):
-                _receipt(edit.file).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                receipt = {"original": edit.old, "stripped": stripped}
-                write_atomic(_receipt(edit.file), json.dumps(receipt).encode())
+    if edit.old and _has_ours(edit.old, edit.file):
+        return  # The receipt of the first install still holds.
+    _forget_receipt(edit.file)
+    stripped = _without(edit.new or "{}", edit.file)
+    # Nothing in the file can tell its owner's `"Stop": []` from one that was made for our hook.
+    if edit.old is not None and (stripped != edit.old or not _parse(stripped, edit.file)):
+        with suppress(OSError, TieoutError):
+            _receipt(edit.file).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            receipt = {"original": edit.old, "stripped": stripped}
+            write_atomic(_receipt(edit.file), json.dumps(receipt).encode())
 
 
 def uninstall(edit: Edit) -> None:
@@ -174,6 +175,10 @@ def _ours(hooks: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
             for index, handler in numbered(content.get("hooks")):
                 if _OURS.fullmatch(str(handler.get("command")).strip()):
                     yield event, group, index
+
+
+def _has_ours(text: str, file: Path) -> bool:
+    return bool(text.strip(_BLANK)) and any(_ours(_hooks(text, file)))
 
 
 def _without(text: str, file: Path) -> str:
