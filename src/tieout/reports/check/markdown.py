@@ -20,8 +20,8 @@ _WIDTH = 160
 _LONGEST_TEXT = 600
 _MARKS = {"pass": "✅", "fail": "❌", "unknown": "❔"}
 _WORD = re.compile(r"`([^`]+)`|([^\s`]+|`)")
-# No letter of such a word means anything to GitHub, unless the word could name a commit.
-_HARMLESS = re.compile(r"(?![0-9a-fA-F]{7,}$)[A-Za-z0-9]+(?:['-][A-Za-z]+|,\d{3})*")
+# No letter of such a word means anything to GitHub, unless the word could name a commit or start a link.
+_HARMLESS = re.compile(r"(?![0-9a-fA-F]{7,}|www$)[A-Za-z0-9]+(?:['-][A-Za-z]+|,\d{3})*")
 
 
 def render(result: Result, everything: bool = False) -> str:

@@ -1,0 +1,27 @@
+import pytest
+
+import tieout
+from tests.hooks.shop import DROPPED, FILES, ORIGINAL
+from tests.reports.samples import HOSTILE, HOSTILE_PATH
+
+
+@pytest.fixture
+def dropped(repo):
+    repo.commit(FILES)
+    repo.write({"bank.py": DROPPED})
+    return tieout.check(repo=repo.path)
+
+
+@pytest.fixture
+def hostile(repo):
+    """Markup in code, in paths and in a waiver's reason."""
+    old = ORIGINAL.replace("amount > balance", f"amount > limit({HOSTILE!r})").replace("funds", HOSTILE)
+    repo.commit({HOSTILE_PATH: old, "other.py": old.replace("withdraw", "__take__")})
+    repo.write(
+        {HOSTILE_PATH: DROPPED, "other.py": DROPPED.replace("withdraw", "__take__"), "@all <b>.rb": "1"}
+    )
+    waived = next(f for f in tieout.check(repo=repo.path).findings if f.before.path == "other.py")
+    repo.write({"tieout-waivers.toml": f'[waivers]\n"{waived.id}" = "{HOSTILE}"\n'})
+    result = tieout.check(repo=repo.path)
+    assert (len(result.alarms), len(result.findings), len(result.unread)) == (1, 2, 1)
+    return result
