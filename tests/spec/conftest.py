@@ -20,11 +20,15 @@ def deposit(account, amount):
     if amount <= 0:
         raise ValueError("not positive")
     account.total += amount
+    account.credits += 1
+    account.last_credit = amount
     return account.total
 
 
 def withdraw(account, amount):
 {OVERDRAFT}    account.total -= amount
+    account.debits += 1
+    account.last_debit = amount
     return account.total
 
 

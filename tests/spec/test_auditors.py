@@ -74,7 +74,7 @@ def test_findings_that_the_author_leaves_alone_end_the_run(bank, fixer):
     bank.on("fix", fixer)
     done = bank.run("verify")
     assert ending(done) == (3, "unknown", "stalled")
-    assert [(each["path"], each["line"]) for each in done.json["findings"]] == [("bank.py", 13)]
+    assert [(each["path"], each["line"]) for each in done.json["findings"]] == [("bank.py", 15)]
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,16 @@ def test_files_changed_outside_the_scope_are_listed(bank):
     assert "Changed outside the scope\n  README.md\n  extra.py\n" in bank.run("status", format="text").out
 
 
+def test_an_agents_own_script_is_no_part_of_the_change(bank, cli, monkeypatch):
+    bank.change(bank.BAD)
+    bank.on("fix", "rm agent.sh; cp $HERE/good/bank.py .")
+    bank.repo.write({"agent.sh": bank.agent()})
+    monkeypatch.chdir(bank.repo.path)
+    done = cli("spec", "verify", "SPEC.md", "--agent", "sh agent.sh", "--format", "json")
+    assert (done.status, done.json["outside_scope"], bank.read("agent.sh")) == (0, [], bank.agent())
+    assert bank.run("status").status == 0
+
+
 def test_stray_output_in_the_tree_does_not_undo_clean_passes(bank):
     bank.change(settings=f"test = \"{sys.executable} -c 'import bank'; date +%N > junit.xml\"")
     bank.on("verify", f"echo progress >> {bank.repo.path}/run.log")

@@ -16,7 +16,7 @@ GUARD = "def f(n):\n    if n < 0:\n        raise ValueError(n)\n    return n\n"
 def candidates(repo, files, scope=()):
     base = repo.commit()
     repo.write(files)
-    work = Work(Revision(Repository(repo.path), base), None)
+    work = Work(Revision(Repository(repo.path), base))
     return work, faults.candidates(work, Document(0, scope))
 
 
@@ -66,14 +66,14 @@ def test_a_pass_mixes_kinds_one_to_a_function_and_the_next_takes_other_faults(ba
 @pytest.mark.parametrize(
     ("answer", "real", "found"),
     [
-        ([6, 11, 16], [], [True, True, True]),
-        ([5, 10, 15], [], [True, True, True]),
         ([6, 13, 20], [], [True, True, True]),
+        ([5, 12, 19], [], [True, True, True]),
+        ([6, 15, 24], [], [True, True, True]),
         ([6], [], [True, False, False]),
         ([6, 6, 6], [], [True, False, False]),
         ([1, None, 90], [], [False, False, False]),
-        ([6, 11], [15], [True, False, False]),
-        ([6, 11, 16, *range(100, 110)], [], [False, False, False]),
+        ([6, 13], [17], [True, False, False]),
+        ([6, 13, 20, *range(100, 110)], [], [False, False, False]),
     ],
 )
 def test_each_fault_needs_its_own_new_finding_in_its_function(bank, answer, real, found):

@@ -11,7 +11,7 @@ from tieout.review.run import review
 from tieout.spec.records import Evidence, Pass
 from tieout.spec.session import Session
 from tieout.spec.work import Work
-from tieout.trees import Revision, Tree
+from tieout.trees import Tree
 
 _OUTPUT_LIMIT = 64 << 20
 _NOT_RUN = (126, 127)
@@ -55,8 +55,7 @@ def _check(work: Work) -> tuple[Verdict, str, str]:
 
 def _as_committed(work: Work) -> Tree | None:
     """HEAD, when it holds exactly the change: only a revision can meet a contract that asks for a commit."""
-    repository = work.base.repository
-    head = Revision(repository, repository.commit("HEAD"))
+    head = work.head
     is_same = not work.changes_from(head) and not any(map(work.is_own, head.changes_from(work.base)))
     return head if is_same else None
 

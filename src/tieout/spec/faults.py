@@ -37,12 +37,12 @@ class Fault(Struct, frozen=True):
         return f"{self.span.path}: {self.mutation.description}"
 
 
-def candidates(work: Work, document: Document, spared: Collection[str] = ()) -> list[Fault]:
+def candidates(work: Work, document: Document) -> list[Fault]:
     """Every fault worth planting. The spec is most likely to speak of conditions in its own files."""
     found = [
         fault
         for path, (old, new) in work.changes.items()
-        if new and new.entry.kind == "file" and role_of(path) == "source" and path not in spared
+        if new and new.entry.kind == "file" and role_of(path) == "source"
         for fault in _in_file(path, (old and old.content) or b"", new.content or b"")
     ]
     found = [fault for fault in found if document.covers(fault.span.path)] or found
@@ -109,6 +109,7 @@ def _is_decisive(mutation: Mutation) -> bool:
 
 
 def _are_apart(a: Fault, b: Fault) -> bool:
+    """Faults that lie close together could fairly be reported as one."""
     first, second = sorted((a, b), key=lambda fault: fault.span)
-    is_clear = first.home.end_line < second.home.line and first.span.end_line + NEAR < second.span.line
-    return a.span.path != b.span.path or is_clear
+    is_far = first.span.end_line + 2 * NEAR + 1 < second.span.line
+    return a.span.path != b.span.path or (is_far and first.home.end_line < second.home.line)

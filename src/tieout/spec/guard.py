@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from itertools import count
 
 from tieout.contract.scratch import write_tree
-from tieout.files import read_bytes, write_atomic
+from tieout.files import write_atomic
 from tieout.spec.project import Project
 from tieout.spec.records import Pass
 from tieout.spec.session import Session
 from tieout.spec.work import Version, Work
 from tieout.trees import Entry, Folder, Memory
+from tieout.trees.folder import entry_at
 
 
 @contextmanager
@@ -23,8 +24,9 @@ def guarded(session: Session, during: Pass, flagged: Collection[str]) -> Iterato
     project = session.project
     before = project.work()
     kept = _uncommitted(before)
-    if project.inside and not project.spec.is_symlink():
-        kept[project.inside] = Version(Entry("file"), read_bytes(project.spec))
+    for path, content in Folder(project.root).read_many(before.own).items():
+        if entry := entry_at(project.root / path):
+            kept[path] = Version(entry, content)
     during.saved = _archive(session, during, kept) if kept else None
     own = {path for path, version in kept.items() if project.state.written.get(path) == _hash(version)}
     try:
@@ -32,10 +34,7 @@ def guarded(session: Session, during: Pass, flagged: Collection[str]) -> Iterato
     finally:
         wiped = _wiped(project, before, kept)
         # A fix may undo the author's own work or a flagged file. Anything more is a sweep, and all goes back.
-        if (
-            not wiped.keys() <= {*own, *flagged} - {project.inside}
-            or not project.work(session.run.base).changes
-        ):
+        if not wiped.keys() <= {*own, *flagged} - {*before.own} or not project.work(session.run.base).changes:
             write_tree(_Versions(wiped), project.root)
             during.restored = sorted(wiped)
     after = project.work(before.base.commit)

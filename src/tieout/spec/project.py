@@ -37,6 +37,7 @@ class Project:
         git = Path(os.fsdecode(self.repository.git("rev-parse", "--absolute-git-dir")).rstrip("\n"))
         self.private = git / "tieout" / f"spec-{digest(self.inside or str(self.spec))[:12]}"
         """Out of the work tree, where the fixer reads. It holds all that tells of planted faults."""
+        self._revisions: dict[str, Revision] = {}
         self.settings = settings.load(self.root)
         self.prompts = prompts.load(self.root / self.settings.prompts if self.settings.prompts else None)
 
@@ -89,9 +90,14 @@ class Project:
         return text
 
     def work(self, base: str | None = None) -> Work:
-        """The work tree as it is now, against the commit `base`, or else against HEAD."""
-        commit = self.repository.commit(base or "HEAD")
-        return Work(Revision(self.repository, commit), self.inside)
+        """The work tree as it is now, against the commit with the full id `base`, or else against HEAD."""
+        commit = base or self.repository.commit("HEAD")
+        revision = self._revisions.setdefault(commit, Revision(self.repository, commit))
+        # An auditor's new script is not the change, and as an unread shell file it would bar every pass.
+        scripts = [
+            path for run in self.state.runs[-1:] for path in run.scripts if path not in revision.entries()
+        ]
+        return Work(revision, [self.inside, *scripts] if self.inside else scripts)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -128,6 +128,8 @@ class Run(Struct, kw_only=True):
     started: str
     author: str
     auditor: str
+    scripts: list[str] = []
+    """The files of the work tree that those two commands start."""
     freeze: int
     """How often the spec had been frozen."""
     base: str | None

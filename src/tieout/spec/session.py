@@ -62,6 +62,7 @@ class Session:
             started=now(),
             author=author_name,
             auditor=auditor_name,
+            scripts=_scripts(project.root, self.author, self.auditor),
             freeze=len(project.state.freezes),
             base=base,
         )
@@ -176,6 +177,11 @@ def _agent(typed: str | None, configured: str | None, root: Path) -> tuple[str, 
     if typed is not None:
         return typed, parse_agent(typed)
     return (configured, parse_agent(configured, root)) if configured else None
+
+
+def _scripts(root: Path, *agents: Agent) -> list[str]:
+    paths = {Path(word) for agent in agents for word in agent.command[:2]}
+    return sorted(path.relative_to(root).as_posix() for path in paths if root in path.parents)
 
 
 def _job(run: Run) -> tuple[object, ...]:

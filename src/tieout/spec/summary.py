@@ -24,6 +24,8 @@ class Recall(Struct, frozen=True):
 
 class Summary(Struct, frozen=True, kw_only=True):
     spec: str
+    folder: Path
+    """Of the record, as a path from the current folder."""
     outcome: Outcome
     next: str | None
     document: Document
@@ -65,6 +67,7 @@ def summarise(project: Project, outcome: Outcome | None = None) -> Summary:
     is_counting = standing.reason != "drifted"
     return Summary(
         spec=project.name,
+        folder=Path(project.name).with_name(project.folder.name),
         outcome=outcome or standing,
         next=action and _command(project, action, current),
         document=document,
@@ -102,7 +105,7 @@ def _standing(
         return pending("no-change", "the spec is frozen, and no code has changed"), "build"
     if run and run.outcome and run.passes and run.passes[-1].subject == subject:
         if run.phase == "verify":
-            return run.outcome, None if run.outcome.verdict == "pass" else "verify"
+            return run.outcome, None if run.outcome.reason in ("converged", "untested") else "verify"
         if run.outcome.verdict == "fail" or run.outcome.reason == "author-failed":
             return run.outcome, "build"
     was_verified = run and run.phase == "verify" and run.passes

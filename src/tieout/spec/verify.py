@@ -1,7 +1,5 @@
 """Audit the code against the frozen spec, and the auditor against planted faults, until both are clean."""
 
-from pathlib import Path
-
 from tieout.spec import author, evidence, faults, stopping
 from tieout.spec.desk import Desk, open_desk
 from tieout.spec.document import Document, parse
@@ -61,7 +59,7 @@ class _Round:
         current.evidence = last.evidence if last and is_known else evidence.gather(session, current)
         work = session.project.work(session.run.base)
         current.describe(work, self.document)
-        options = faults.candidates(work, self.document, self._scripts())
+        options = faults.candidates(work, self.document)
         chosen = faults.choose(options, session.settings.faults, self.used)
         self.used.update(fault.name for fault in chosen)
         files = faults.plant(work, chosen)
@@ -77,12 +75,6 @@ class _Round:
             if chosen:
                 self._score(chosen, files, replies[True])
         return current
-
-    def _scripts(self) -> set[str]:
-        """An agent's own script may lie in the tree, and is no part of the change."""
-        root = self.session.project.root
-        paths = map(Path, (*self.session.author.command, *self.session.auditor.command))
-        return {path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)}
 
     def _audit(self, work: Work, files: dict[str, bytes]) -> dict[bool, Reply]:
         """The replies by whether their copy had faults. Both audits get the same prompt and arguments."""

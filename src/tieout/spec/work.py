@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,16 +25,16 @@ def is_bookkeeping(path: str) -> bool:
 
 
 class Work(Tree):
-    """The spec and the bookkeeping read as they do in the base: they are no part of the change."""
+    """The bookkeeping and the `own` files read as they do in the base: they are no part of the change."""
 
-    def __init__(self, base: Revision, spec: str | None) -> None:
+    def __init__(self, base: Revision, own: Collection[str] = ()) -> None:
         self.base = base
-        self._spec = spec
+        self.own = own
         self._disk = WorkTree(base.repository)
         self.label = self._disk.label
 
     def is_own(self, path: str) -> bool:
-        return path == self._spec or is_bookkeeping(path)
+        return path in self.own or is_bookkeeping(path)
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:
@@ -65,12 +65,15 @@ class Work(Tree):
 
     def substance(self, document: Document) -> list[str]:
         """The changed paths, less stray output: `verify 2> run.log` must not undo each clean pass."""
-        head = Revision(self.base.repository, self.base.repository.commit("HEAD")).entries()
         return [
             path
             for path, (old, _) in self.changes.items()
-            if old or path in head or document.covers(path) or role_of(path) != "other"
+            if old or document.covers(path) or role_of(path) != "other" or path in self.head.entries()
         ]
+
+    @cached_property
+    def head(self) -> Revision:
+        return Revision(self.base.repository, self.base.repository.commit("HEAD"))
 
     def fingerprint(self, document: Document) -> str:
         total = hashlib.sha256(self.base.commit.encode())

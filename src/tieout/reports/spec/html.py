@@ -65,4 +65,4 @@ def _charts(summary: Summary) -> dict[str, list[Column]]:
 def _short(value: float) -> str:
     if value >= 1000:
         return f"{value / 1e6:.1f}M" if value >= 1e6 else f"{value / 1000:.0f}k"
-    return f"{value:.2g}" if value < 10 else f"{value:.0f}"
+    return f"{round(value, 2 if value < 10 else None):g}"

@@ -33,7 +33,7 @@ def _options(draft: Draft, paint: Paint) -> Iterator[str]:
 
 def _run(summary: Summary, run: Run, paint: Paint) -> Iterator[str]:
     is_old = run.phase == "verify" and run.freeze != len(summary.freezes)
-    note = f" with {plain(words.agents(run))}" + ", before the last freeze" * is_old
+    note = f" {plain(words.setting(run))}" + ", before the last freeze" * is_old
     yield paint(run.phase.capitalize(), "bold") + paint(note, "dim")
     most = max(len(each.findings or ()) for each in run.passes)
     rows = [_row(run, each, most) for each in run.passes]
@@ -80,10 +80,8 @@ def _lists(summary: Summary) -> Iterator[tuple[str, list[str]]]:
             for path in each.restored
         ]
         yield "Uncommitted work that the agent wiped, and tieout put back", restored
-    yield (
-        "Changed outside the scope" + ("" if summary.document.scope else ", which is empty"),
-        summary.outside,
-    )
+    title = "Changed outside the scope" if summary.document.scope else "Changed, and not named in the spec"
+    yield title, summary.outside
 
 
 def _listed(title: str, items: Sequence[str], paint: Paint) -> list[str]:
@@ -104,6 +102,7 @@ def _closing(summary: Summary, paint: Paint) -> Iterator[str]:
         yield f"Auditor  {words.recall(summary)}"
     if calls := sum(len(each.calls) for run in summary.runs for each in run.passes):
         yield f"Spent    {words.cost(summary.runs)} in {count(calls, 'agent call')}"
+        yield f"Record   prompts and answers are in {plain(str(summary.folder))}/; --format html links them"
     yield f"{paint.verdict(summary.outcome.verdict)}: {plain(summary.outcome.message)}"
     if summary.next:
         yield f"Next: {plain(summary.next)}"

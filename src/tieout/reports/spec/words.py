@@ -21,7 +21,10 @@ def frozen(summary: Summary) -> str:
 def headline(summary: Summary) -> str:
     document = summary.document
     scope = f"{count(len(document.scope), 'path')} in scope" if document.scope else "no files named"
-    return f"{count(document.requirements, 'requirement')}, {scope}, {frozen(summary)}"
+    size = (
+        count(document.requirements, "requirement") if document.requirements else "no numbered requirements"
+    )
+    return f"{size}, {scope}, {frozen(summary)}"
 
 
 def rule(summary: Summary) -> str:
@@ -43,9 +46,10 @@ def recall(summary: Summary) -> str:
     return f"{found}: recall {measured.rate:.0%} (95% interval {low:.0%} to {high:.0%})"
 
 
-def agents(run: Run) -> str:
+def setting(run: Run) -> str:
     is_audited = run.phase in ("refine", "verify") and run.auditor != run.author
-    return f"{run.author}, audited by {run.auditor}" if is_audited else run.author
+    start = f"from {run.base[:8]} " if run.base else ""
+    return f"{start}with {run.author}" + (f", audited by {run.auditor}" if is_audited else "")
 
 
 def seconds(amount: float) -> str:

@@ -25,13 +25,13 @@ def lend(book, member, loans, today):
     return Loan(book, member, today + PERIOD)
 
 
-def has_renewals_left(loan):
-    return loan.renewals < MOST_RENEWALS
-
-
 def require_no_queue(loan, holds):
     if holds.get(loan.book):
         raise Refused("another member is waiting")
+
+
+def has_renewals_left(loan):
+    return loan.renewals < MOST_RENEWALS
 
 
 def renew(loan, holds, today):
