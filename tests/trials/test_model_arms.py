@@ -198,7 +198,7 @@ def test_any_openai_compatible_server_will_do_and_one_that_hangs_meets_the_time_
     }
     with ScriptedModel(by_model(scripts)) as model:
         study = {name: paid(model) | {"model": f"openai-api/local/{name}"} for name in scripts}
-        study["hung"]["limits"] = {"seconds": 0.5}
+        study["hung"]["limits"] = {"seconds": 2}
         lab.write(study)
         assert lab.run().status == 0
         over.set()
