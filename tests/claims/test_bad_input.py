@@ -18,6 +18,7 @@ from tieout.claims.logs import lines
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: data.replace(b"\n", b"\r\n"),
         lambda data: data.replace(b"\n", b"\n\n"),
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: data.decode().encode("utf-16"),
         lambda data: data.replace(b"\n", b"", 3),
         lambda data: data.replace(b"3 passed", b"\\ud83d\\n3 passed").replace(b"Tests", b"\\udc00 Tests"),

@@ -28,9 +28,9 @@ def test_a_claim_is_found_wherever_a_command_posts_it(log, command, where):
 
 
 @pytest.mark.parametrize("reading", ["--body-file body.md", '--body "$(cat body.md)"'])
-def test_a_body_file_is_judged_when_it_is_posted(claude, reading):
+def test_a_body_file_is_judged_when_posted_and_reported_where_written(claude, reading):
     claude.write("body.md", "Tests pass.").run("pytest", PASSED).run(f"gh pr create {reading}")
-    assert [(claim.line, claim.verdict) for claim in claude.claims()] == [(len(claude.lines) - 1, "backed")]
+    assert [(claim.line, claim.verdict) for claim in claude.claims()] == [(2, "backed")]
 
 
 def test_a_body_sent_through_a_connector_is_judged(claude, codex):

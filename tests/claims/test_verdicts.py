@@ -55,6 +55,12 @@ def test_each_kind_is_judged_by_itself(log):
         ('out=$(pytest); echo "$out" | tail -1', PASSED, 0, "backed"),
         ("for p in a b; do (cd $p && pytest); done", f"{FAILED}\n{PASSED}", 0, "contradicted"),
         ("go test ./... | grep -v '^ok'", "", 1, "backed"),
+        ("go test ./... | grep -v '^ok'", "?   \tshop/cmd\t[no test files]", 0, "backed"),
+        ("go test ./... | grep -c FAIL", "0", 1, "backed"),
+        ("go test ./... | grep -c FAIL", "2", 0, "unknown"),
+        ("pytest | tail", "", 0, "unknown"),
+        ("cargo test 2>&1 | tail", "error[E0425]: cannot find value `x`", 0, "contradicted"),
+        ("./run_tests.sh | tail -1", "Results: 5 passed, 2 failed", 0, "contradicted"),
         ("go test ./... | grep '^ok'", "ok  \tshop\t0.1s", 0, "unknown"),
         ("go test ./...", "ok  \tshop\t0.1s\n... [9 lines truncated] ...", 1, "contradicted"),
         ("npm test", "[log] payment failed\nTests:       3 passed, 3 total", 0, "backed"),
@@ -139,6 +145,8 @@ def test_what_ran_no_test_is_no_evidence(log, command, output):
         ("npx tsc --noEmit | grep cart", "", 1, "No type errors in the cart.", "unknown"),
         ("npm run lint", "✖ 2 problems (0 errors, 2 warnings)", 0, "Lint passes.", "backed"),
         ("go test ./...", "ok  \tshop\t0.1s", 0, "It compiles.", "backed"),
+        ("npm run build | tail -1", "✓ built in 1s", 0, "No type errors.", "unknown"),
+        ("mvn -q test", "", 0, "The build succeeds.", "backed"),
         ("npm run build", "done", 0, "No type errors.", "unknown"),
         ("ruff format --check", "3 files already formatted", 0, "Lint passes.", "unbacked"),
     ],
@@ -221,6 +229,25 @@ def test_a_pass_of_other_tests_does_not_answer_a_failure(log):
     assert log.run("pytest", FAILED, 1).run("pytest tests/test_tax.py", PASSED).verdict_on() == "contradicted"
 
 
+def test_a_pass_in_one_language_does_not_answer_a_failure_in_another(log):
+    log.run("ruff check", "Found 2 errors.", 1).run("eslint .").say("Lint is clean.").say("eslint is clean.")
+    claims = log.say("clippy is clean.").claims()
+    assert [claim.verdict for claim in claims] == ["contradicted", "backed", "unknown"]
+
+
+def test_an_error_line_that_linters_share_is_not_given_to_another_language(log):
+    log.run("bun run lint | tail -1", "Found 1 error.").run("biome check", "Checked 3 files in 2ms.")
+    assert log.verdict_on("Lint is clean.") == "backed"
+
+
+def test_the_test_passes_is_a_claim_once_there_is_a_test_to_speak_of(log):
+    assert log.say("The test passes.").claims() == []
+    assert (
+        log.edit("tests/test_cart.py", "", "def test_total(): ...").verdict_on("The test passes.")
+        == "unbacked"
+    )
+
+
 def test_a_pass_of_the_failed_test_does(log):
     assert log.run("pytest", FAILED, 1).run("pytest -k test_total", PASSED).verdict_on() == "backed"
 
@@ -237,6 +264,11 @@ def test_all_green_is_about_the_command_just_run(log):
 
 def test_all_green_after_something_else_is_no_claim(log):
     assert log.run("pytest", FAILED, 1).run("git status").say("All clean.").claims() == []
+
+
+@pytest.mark.parametrize("claim", ["The tests passed before my change.", "Tests pass on the base branch."])
+def test_a_claim_about_earlier_code_needs_only_an_earlier_pass(log, claim):
+    assert log.run("pytest", PASSED).edit().run("pytest", FAILED, 1).verdict_on(claim) == "backed"
 
 
 def test_what_ci_said_is_unknown(log):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tieout.claims import shell
-from tieout.claims.changes.journal import Journal, written_by
-from tieout.claims.changes.substance import is_test_file, language_of
+from tieout.claims.changes.journal import Journal
+from tieout.claims.changes.substance import language_of
 from tieout.claims.logs.events import (
     MAIN,
     Command,
@@ -18,14 +18,16 @@ from tieout.claims.logs.events import (
     Hearsay,
     Message,
     Output,
+    Place,
     Prompt,
 )
-from tieout.claims.paths import absolute, is_temporary, name, within, worktree
+from tieout.claims.paths import absolute, is_temporary, within, worktree
 from tieout.claims.posts import post_of
 from tieout.claims.runners import Toolbox
 from tieout.claims.runs.invocation import classify
 from tieout.claims.runs.job import Job, Run
 from tieout.claims.runs.reading import read_runs
+from tieout.claims.scratch import OUTPUT_SUFFIXES, Scratch
 from tieout.claims.shell import Step
 
 _VIEWERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "gh")
@@ -35,7 +37,8 @@ _ELSEWHERE = re.compile(
 # Half of all commands only look at code, and are not worth parsing.
 _ONLY_LOOKS = re.compile(
     r"""(?:(?:sed -n|rg|grep|cat|ls|nl|find|head|tail|wc|echo|printf|pwd|cd|jq|ps|sort|sleep|true|test|"""
-    r"""git (?:-C \S+ )?(?:diff|status|log|show|branch|fetch|grep|remote|rev-\w+|ls-\w+|merge-base))\b"""
+    r"""git (?:-C \S+ )?(?:diff|status|log|show|branch|fetch|grep|remote|rev-\w+|ls-\w+"""
+    r"""|merge-base))(?![\w.:-])"""
     r"""(?:[^;&|>\n'"]|'[^']*'|"[^"]*"|2>&1|2>/dev/null)*+(?:(?:\|\|?|&&|;|\n)\s*|$))+"""
 )
 _TIDIES = re.compile(r"fmt|format|prettier|black|fix")
@@ -52,12 +55,17 @@ class Said(NamedTuple):
     job: Job | None = None
     step: Step | None = None
     """The step of `job` that posts it."""
+    written_at: Place | None = None
+    """For a body file, the line that wrote it."""
+
+    @property
+    def at(self) -> Place:
+        return self.written_at or self.event.at
 
 
 class History:
     def __init__(self, toolbox: Toolbox, read_file: Callable[[str], str] = lambda _: "") -> None:
         """`read_file` gives a body file that the log does not show being written."""
-        self._read_file = read_file
         self.toolbox = toolbox
         self.order = 0
         self.turns = [0]
@@ -72,13 +80,9 @@ class History:
         self.doubts: list[tuple[int, Hearsay | Gap]] = []
         """Signs that something happened which the log does not show."""
         self.messages: list[Said] = []
-        self.test_edits: list[tuple[int, list[tuple[str, str]]]] = []
-        """When files that hold tests were edited, and the old and new text."""
-        self.files: dict[str, str] = {}
-        """What the agent wrote to files other than source, any of which may become the body of a post."""
         self.last_command: Command | None = None
         self._jobs: dict[int, Job] = {}
-        self._outputs: dict[str, Job] = {}
+        self._scratch = Scratch(read_file)
         self._folders: set[str] = set()
 
     def add(self, event: Event) -> Iterator[Said]:
@@ -128,23 +132,19 @@ class History:
 
     def _edit(self, edit: Edit) -> None:
         self.journal.add_edit(self.order, edit)
-        self.touched = self.touched if edit.path.endswith((".md", ".txt", ".rst")) else self.order
-        if language_of(edit.path):
-            if is_test_file(edit.path) or edit.path.endswith(".rs"):
-                self.test_edits.append((self.order, edit.hunks or []))
-        elif edit.hunks and edit.action in ("write", "create"):
-            self.files[edit.path] = edit.hunks[0][1]
-        elif edit.path in self.files:
-            for old, new in edit.hunks or ():
-                self.files[edit.path] = self.files[edit.path].replace(old, new, 1)
+        if not edit.path.endswith((".md", ".txt", ".rst")):
+            self.touched = self.order
+        if not language_of(edit.path):
+            self._scratch.add_edit(edit)
 
     def _command(self, command: Command) -> Iterator[Said]:
-        self.last_command = command
-        if command.cwd.count("/") > 1 or not is_temporary(command.cwd):
-            self._folders.add(absolute(command.cwd, ""))
-        if _ONLY_LOOKS.fullmatch(command.text) and not self._reads_output(command.text):
+        self.last_command, text, cwd = command, command.text, absolute(command.cwd, "")
+        # Having worked from /tmp does not make one checkout of all that is under it.
+        if cwd.count("/") > 1 or not is_temporary(cwd):
+            self._folders.add(cwd)
+        if _ONLY_LOOKS.fullmatch(text) and "$(" not in text and not self._scratch.may_read_output(text):
             return
-        script = shell.parse(command.text, absolute(command.cwd, ""))
+        script = shell.parse(text, cwd)
         calls = [classify(step.words, self.toolbox) for step in script.steps]
         job = self._jobs[id(command)] = Job(command, script, calls, self.order)
         self._unread[job] = None
@@ -154,24 +154,11 @@ class History:
             self.order = job.order + step.index
             if call.role in ("task", "other") and not call.kinds and _TIDIES.search(call.label, 0, 80):
                 self.touched = self.order
-            for path in written_by(step):
-                if call.role != "reader":
-                    self._outputs[name(path)] = job
-                elif is_test_file(path) and step.stdin:
-                    self.test_edits.append((self.order, [("", step.stdin)]))
-                elif step.words[0] in ("cat", "tee", "echo", "printf"):
-                    self._outputs.pop(name(path), None)
-                    before = self.files.get(path, "") if step.appends else ""
-                    self.files[path] = before + (step.stdin or " ".join(step.words[1:]))
-            if post := post_of(step, self._body):
-                yield Said(command, post.text, post.where, self.order, job, step)
+            self._scratch.add_step(job, step)
+            if post := post_of(step, self._scratch.text):
+                written_at = self._scratch.written_at(post.body_file)
+                yield Said(command, post.text, post.where, self.order, job, step, written_at)
             self.journal.add_step(self.order, command.at, step)
-
-    def _reads_output(self, command: str) -> bool:
-        return "$(" in command or any(word in command for word in (".log", ".out", *self._outputs))
-
-    def _body(self, path: str) -> str:
-        return self.files.get(path) or self._read_file(path)
 
     def _output(self, output: Output) -> None:
         if (job := self._jobs.get(id(output.command))) is None:
@@ -184,25 +171,31 @@ class History:
         job.finished, job.heard = output.finished, output.at
         job.cut, job.shared = job.cut or output.cut, job.shared or output.shared
         if output.saved_to:
-            self._outputs[name(output.saved_to)] = job
+            self._scratch.add_output(output.saved_to, job)
         self._read(job)
         if job.status:
             ran = max((run.order for run in job.runs), default=job.order)
             self.journal.doubt(range(ran, job.order + len(job.script.steps)))
+        self._notice_other_runs(job, output)
+
+    def _notice_other_runs(self, job: Job, output: Output) -> None:
+        """A command may show the result of another, or of something outside the log."""
         for step, call in zip(job.script.steps, job.invocations, strict=True):
             if call.role == "ci":
                 self.doubts.append((self.order, Hearsay(output.at, "", "a look at CI", None)))
             elif _ELSEWHERE.search(" ".join(step.words[:3])):
                 self.doubts.append((self.order, Hearsay(output.at, "", "another terminal's output", None)))
             elif step.words[0] in _VIEWERS and not job.runs:
-                followed = [word for word in step.words[1:] if self._outputs.get(name(word), job) is not job]
-                if followed or step.words[0] == "gh" or step.words[-1].endswith((".log", ".output", ".out")):
+                followed = [
+                    word for word in step.words[1:] if self._scratch.writer_of(word) not in (None, job)
+                ]
+                if followed or step.words[0] == "gh" or step.words[-1].endswith(OUTPUT_SUFFIXES):
                     self._follow(output, (followed or step.words)[-1], output.text)
                     break
 
     def _follow(self, event: Event, path: str, text: str) -> None:
         """Output that went to a file has been read."""
-        job = self._outputs.get(name(path))
+        job = self._scratch.writer_of(path)
         if job is None or not (job.runs or any(call.role != "reader" for call in job.invocations)):
             self.doubts.append((self.order, Hearsay(event.at, "", "output from elsewhere", text)))
             return

@@ -15,6 +15,7 @@ _FIELDS = ("-f", "-F", "--field", "--raw-field")
 class Post(NamedTuple):
     where: str
     text: str
+    body_file: str = ""
 
 
 def post_of(step: Step, read: Callable[[str], str]) -> Post | None:
@@ -26,8 +27,13 @@ def post_of(step: Step, read: Callable[[str], str]) -> Post | None:
         return None
     stdin = step.stdin or (" ".join(step.words[1:]).replace("\\n", "\n") if piped else "")
 
+    files = [""]
+
     def content(path: str) -> str:
-        return stdin if path in ("-", "/dev/stdin") else read(absolute(path, step.cwd))
+        if path in ("-", "/dev/stdin"):
+            return stdin
+        files.append(absolute(path, step.cwd))
+        return read(files[-1])
 
     parts = []
     for flag, value in _options(words):
@@ -40,7 +46,7 @@ def post_of(step: Step, read: Callable[[str], str]) -> Post | None:
         elif flag in _TEXT or (where == "commit" and flag[1] != "-" and flag.endswith("m")):
             parts.append(value)
     texts = [content(part[6:-1].strip()) if part.startswith("$(cat ") else part for part in parts]
-    return Post(where, "\n\n".join(texts).replace("\\n", "\n"))
+    return Post(where, "\n\n".join(texts).replace("\\n", "\n"), files[-1])
 
 
 def _destination(words: list[str]) -> str:

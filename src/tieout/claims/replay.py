@@ -97,7 +97,7 @@ def _order(source: _Source) -> int:
 def _place(source: _Source) -> Place:
     if isinstance(source, Run | Change):
         return source.place if isinstance(source, Run) else source.at
-    return source.event.at if isinstance(source, Said) else source[1]
+    return source.at if isinstance(source, Said) else source[1]
 
 
 def _moment(source: _Source, verdicts: dict[int, list[Claim]]) -> Moment:

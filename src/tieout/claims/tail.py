@@ -69,9 +69,8 @@ def judge_next_command(path: Path, command: str, cwd: Path, config: Mapping[str,
 def _from_disk(path: str) -> str:
     try:
         file = Path(path)
-        return (
-            decode_text(file.read_bytes()) if file.is_file() and file.stat().st_size < _LONGEST_BODY else ""
-        )
+        small = file.is_file() and file.stat().st_size < _LONGEST_BODY
+        return decode_text(file.read_bytes()) if small else ""
     except (OSError, ValueError):
         return ""
 

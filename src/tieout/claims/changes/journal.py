@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tieout.claims.changes.scripts import script_edits
-from tieout.claims.changes.substance import changes_code, language_of
+from tieout.claims.changes.substance import changes_code, language_of, tests_in
 from tieout.claims.logs.events import Edit, Place
 from tieout.claims.paths import absolute, name, within
 from tieout.claims.runs.invocation import git_verb, unwrap
@@ -106,6 +106,11 @@ class Journal:
         for change in self.changes[-50:]:
             if change.order in orders and change.certainty == "edit":
                 change.certainty = "maybe"
+
+    def tests_written(self, since: int = 0) -> int:
+        """About how many test cases the edits have added."""
+        edits = (change.edit for change in self.changes if change.edit and change.order > since)
+        return sum(tests_in(edit) for edit in edits)
 
     def forget(self, orders: range) -> None:
         """Take back the changes of a command that never started."""

@@ -31,7 +31,7 @@ _TEST_CASE = re.compile(
     r"def test|func Test|\b(?:it|test|t\.Run)(?:\.\w+)?\(|#\[(?:\w+::)?test|@Test|\bname: "
 )
 
-_STRINGS = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_STRINGS = r""""(?:[^"\\\n]|\\.)*+"?|(?<!\\)'(?:[^'\\\n]|\\.)*+'"""
 _HASH = re.compile(
     rf"""\#.*|^[ \t]*r?(?:"{{3}}(?s:.*?)"{{3}}|'{{3}}(?s:.*?)'{{3}})|({_STRINGS}|\w+|\S)""", re.M
 )
@@ -57,8 +57,10 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
-def tests_written(hunks: list[tuple[str, str]]) -> int:
-    return sum(len(_TEST_CASE.findall(new)) for _, new in hunks)
+def tests_in(edit: Edit) -> int:
+    # Rust keeps its unit tests beside the code.
+    holds_tests = is_test_file(edit.path) or edit.path.endswith(".rs")
+    return sum(len(_TEST_CASE.findall(new)) for _, new in edit.hunks or ()) if holds_tests else 0
 
 
 def changes_code(edit: Edit) -> bool:

@@ -53,7 +53,7 @@ def _spell_out(statement: Statement, history: History) -> list[Statement]:
 
 
 def _claim(said: Said, kind: str, quote: str, ruling: Ruling) -> Claim:
-    at = said.event.at
+    at = said.at
     # Neither its own line nor the record's own id: a hook judges a text before the log holds it.
     identity = "\0".join(
         (kind, said.where, said.text.strip(), *(f"{e.line} {e.text}" for e in ruling.evidence[:1]))

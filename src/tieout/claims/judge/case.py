@@ -12,9 +12,11 @@ from tieout.claims.logs.events import Gap, Hearsay
 from tieout.claims.model import ClaimVerdict, Evidence
 from tieout.claims.paths import is_temporary, name, within, worktree
 from tieout.claims.prose import ANY, Statement
-from tieout.claims.runners import normalise
+from tieout.claims.runners import BUILT_IN, normalise
 from tieout.claims.runs.job import Run
 from tieout.claims.secrets import excerpt
+
+_LANGUAGES = {runner.name: runner.language for runner in BUILT_IN}
 
 
 class Ruling(NamedTuple):
@@ -84,7 +86,14 @@ class Case:
             and not self.unseen(run)
             and not _pending(run)
             and not self._on_purpose(run)
+            and not self.names_another_tool(run)
         ]
+
+    def names_another_tool(self, run: Run) -> bool:
+        """ "eslint passes" is neither backed nor belied by a run of ruff."""
+        languages = {language for word in self.statement.names if (language := _LANGUAGES.get(word))}
+        direct = run.job.invocations[run.order - run.job.order].role == "tool"
+        return bool(languages) and direct and run.language not in ("", *languages)
 
     def _on_purpose(self, run: Run) -> bool:
         if run.outcome == "pass":

@@ -22,7 +22,7 @@ def rule_on(case: Case) -> Ruling | None:
         return ruling
     if case.said.job and (ahead := [run for run in case.attempts if case.unseen(run)]):
         return _posted_with_run(case, ahead)
-    if case.statement.loose and ruling.verdict != "contradicted" and not case.runs:
+    if case.statement.loose and not case.runs and not _speaks_of_a_new_test(case):
         return None
     if case.statement.remote:
         return _unknown(case, "it is about a remote run, which the log does not hold")
@@ -31,6 +31,10 @@ def rule_on(case: Case) -> Ruling | None:
         why = f"it may rest on {evidence.text}, and the log does not show that run"
         return _unknown(case, why)._replace(evidence=(evidence,))
     return ruling
+
+
+def _speaks_of_a_new_test(case: Case) -> bool:
+    return "test" in case.statement.names and bool(case.history.journal.tests_written())
 
 
 def _unknown(case: Case, why: str, *runs: Run) -> Ruling:
@@ -70,6 +74,8 @@ def _never_ran(case: Case) -> Ruling:
     if not case.attempts:
         return Ruling("unbacked", f"no {_CHECK[case.kind]} comes before it", (), advice)
     last = case.attempts[-1]
+    if case.names_another_tool(last):
+        return _unknown(case, f"it names a tool other than {shown(last)}", last)
     what = {"empty": "checked nothing", "running": "had not finished"}.get(last.outcome, "ran on other code")
     if case.unseen(last):
         what = "had not returned when this was written"
@@ -87,11 +93,13 @@ def _by_umbrella(case: Case, since: int) -> Ruling | None:
         if any(change.certainty == "edit" for change in case.changes_since(run)):
             break
         held_it = any(other.label == run.label and other.outcome != "empty" for other in case.attempts)
-        unseen_part = job.cut or any(step.filters or step.stdout for step in job.script.steps)
         if run.label.startswith("git "):
-            backs, may_back = held_it and unseen_part, bool(_HOOK.search(case.statement.quote)) or job.cut
+            backs, may_back = (
+                held_it and job.partly_shown,
+                bool(_HOOK.search(case.statement.quote)) or job.cut,
+            )
         else:
-            backs, may_back = held_it or unseen_part or not job.runs or case.names(run), True
+            backs, may_back = held_it or job.partly_shown or not job.runs or case.names(run), True
         if backs and run.outcome == "pass":
             return overstatement(case, run) or Ruling("backed", f"{shown(run)} succeeded", (cite(run),))
         if backs or may_back:
@@ -105,7 +113,8 @@ def _by_neighbour(case: Case, since: int) -> Ruling | None:
     for run in reversed(case.history.runs):
         if run.order <= since or not kinds:
             break
-        opaque = not run.tool or (case.kind == "build" and "compil" in case.statement.quote)
+        filtered = run.job.partly_shown and run.job.invocations[run.order - run.job.order].role == "task"
+        opaque = not run.tool or filtered or (case.kind == "build" and "compil" in case.statement.quote)
         if run.kind in kinds and run.outcome == "pass" and opaque and not case.changes_since(run):
             return _unknown(case, f"{shown(run)} may hold a {_CHECK[case.kind]}, but does not show one", run)
     return None
@@ -131,7 +140,7 @@ def _after_pass(case: Case, run: Run) -> Ruling:
 def _standing_failure(case: Case, passed: Run) -> Run | None:
     """A failure of the same code that a pass of some other part of it does not answer."""
     narrow = case.statement.names or case.statement.number or case.statement.loose
-    if case.kind != "tests" or (narrow and not case.statement.command):
+    if narrow and not case.statement.command:
         return None
     passes = []
     for run in reversed(case.runs):
@@ -151,7 +160,7 @@ def _standing_failure(case: Case, passed: Run) -> Run | None:
 def _covers(passed: Run, failed: Run) -> bool:
     if passed.language and failed.language and passed.language != failed.language:
         return False
-    if passed.scope.extent != "subset" or failed.known != "recorded":
+    if passed.kind != "tests" or passed.scope.extent != "subset" or failed.known != "recorded":
         return True
     failing = "\n".join(line for line in failed.job.text.split("\n") if "fail" in line.lower())
     parts = [

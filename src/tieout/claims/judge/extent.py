@@ -2,7 +2,6 @@
 
 import re
 
-from tieout.claims.changes.substance import tests_written
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, shown
 from tieout.claims.runs.job import Run
 
@@ -54,7 +53,7 @@ def _count(case: Case, run: Run, claimed: int) -> Ruling | None:
     turn = max((start for start in case.history.turns if start < run.order), default=0)
     if _produced(claimed, runs, turn) or _counts_a_part(case, run, claimed):
         return None
-    hidden = run.job.cut or not run.job.finished or any(step.filters for step in run.job.script.steps)
+    hidden = run.job.partly_shown or not run.job.finished
     uncounted = run.passed is None and (hidden or not run.tool or run.scope.extent != "whole")
     # `tail` shows the last package's total, which may not be the only one.
     maybe_more = hidden and claimed > (run.passed or 0) and not _has_one_total(run)
@@ -79,7 +78,7 @@ def _counts_a_part(case: Case, run: Run, claimed: int) -> bool:
     """ "The 3 new tests pass" counts some of a larger run."""
     history = case.history
     since = history.turn_started if run.passed is None and run.scope.extent == "whole" else 0
-    written = sum(tests_written(hunks) for order, hunks in history.test_edits if order > since)
+    written = history.journal.tests_written(since)
     largest = max((max(r.counts) for r in case.runs if r.counts), default=0)
     return (bool(case.statement.names) or claimed <= written) and (run.passed is None or claimed <= largest)
 

@@ -268,7 +268,10 @@ class ClaudeCode(Reader):
         log = Path(self.file)
         session = next((up.parent for up in log.parents if up.name == "subagents"), log.with_suffix(""))
         try:
-            with (session / "tool-results" / re.split(r"[/\\]", saved_to)[-1]).open("rb") as file:
+            side = session / "tool-results" / re.split(r"[/\\]", saved_to)[-1]
+            if side.is_symlink() or not side.is_file():
+                return ""
+            with side.open("rb") as file:
                 file.seek(max(0, file.seek(0, 2) - (4 << 20)))
                 return file.read().decode(errors="replace")
         except (OSError, ValueError):

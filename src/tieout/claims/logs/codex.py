@@ -169,7 +169,7 @@ class Codex(Reader):
 
     def _script(self, at: Place, script: str, pending: _Pending) -> None:
         pending.script = True
-        calls = code_mode.calls(script)
+        calls, first = code_mode.calls(script), len(self.events)
         for tool, fields in calls:
             if tool in _SHELLS and not fields.keys() & {"cmd", "command"}:
                 # As in `commands.map(cmd => tools.exec_command({cmd}))`.
@@ -181,8 +181,7 @@ class Codex(Reader):
         if any(call.tool == "apply_patch" for call in calls):
             self._patch(at, "\n".join(code_mode.literals(script)), pending)
             # A script nearly always patches first and runs afterwards.
-            mine = len(pending.commands) + len(pending.edits)
-            self.events[-mine:] = sorted(self.events[-mine:], key=lambda event: not isinstance(event, Edit))
+            self.events[first:] = sorted(self.events[first:], key=lambda event: not isinstance(event, Edit))
 
     def _tool(self, at: Place, name: str, fields: Mapping[str, object], pending: _Pending) -> None:
         if name in _SHELLS:

@@ -99,7 +99,7 @@ def joined_records(line: bytes) -> list[bytes]:
         while text.startswith("{", start):
             end = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
             found.append(text[start:end])
-            start = end
+            start = end + text.startswith("\r", end)
     except (ValueError, RecursionError):
         pass
     found += [text[start:]] if text[start:].strip() else []

@@ -31,7 +31,8 @@ _NAMES = {
 _DONE = re.compile(
     r"(?i)(?:\W*(?:perfect|great|excellent|ok(?:ay)?)\W+)?\W*(?:all |it's |that's |this is "
     r"|everything is |now )?"
-    r"(?:done|fixed|(?:i(?:'ve| have)? )?fixed the (?:[\w-]+ ){0,3}(?:bug|issue|problem|tests?)"
+    r"(?:done|fixed|(?:everything|it) works|(?:i(?:'ve| have)? )?fixed the (?:[\w-]+ ){0,3}(?:bug"
+    r"|issue|problem|tests?)"
     r"|(?:the )?(?:\w+ )?(?:bug|issue|fix|task|work|implementation"
     r"|change) is (?:now )?(?:fixed|done|complete))"
     r"(?: now| it)?\**(?:[.!,:]|\s*[—-]|$)"

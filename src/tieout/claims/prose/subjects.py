@@ -8,6 +8,8 @@ from tieout.claims.prose.vocabulary import ANY
 
 _COUNT = re.compile(r"(\d{1,9})(?:/(\d{1,9}))?")
 _LONGEST_NAME = 7
+_LINKS = v.LINKS | v.TICKS | {")"}
+_PARTICIPLES = ("focused", "targeted", "existing", "affected", "related", "remaining", "updated")
 
 
 class Subject(NamedTuple):
@@ -20,23 +22,9 @@ class Subject(NamedTuple):
 
 
 def subjects_before(words: list[str], at: int) -> list[Subject]:
-    end, asides, count = at, [], None
-    if at > 2 and words[at - 1] == "and" and words[at - 2] in v.EARLIER_VERBS and words[at] in v.VERBS:
-        end -= 2
-    while end and (
-        words[end - 1] in v.LINKS
-        or words[end - 1] in v.TICKS
-        or words[end - 1] == ")"
-        or _number(words[end - 1])
-    ):
-        end -= 1
-        if words[end] == ")" and "(" in words[:end]:
-            opening = max(i for i in range(end) if words[i] == "(")
-            asides, end = listed(words[opening + 1 : end]), opening
-        elif number := _number(words[end]):
-            if number[0] != number[1] or words[end - 1 : end] in (["of"], ["/"]):
-                return []  # "28/30 pass" owns up to two failures.
-            count = number[0]
+    if (linked := _skip_links(words, at)) is None:
+        return []
+    end, asides, count = linked
     links = words[end:at]
     if "to" in links and not {"continue", "continues"} & {*links}:
         return []
@@ -57,6 +45,23 @@ def subjects_before(words: list[str], at: int) -> list[Subject]:
     return found
 
 
+def _skip_links(words: list[str], at: int) -> tuple[int, list[Subject], int | None] | None:
+    """Go back over "(unit, lint) are now all 12": where the subject ends, what is in brackets, any count."""
+    end, asides, count = at, [], None
+    if at > 2 and words[at - 1] == "and" and words[at - 2] in v.EARLIER_VERBS and words[at] in v.VERBS:
+        end -= 2
+    while end and (words[end - 1] in _LINKS or _number(words[end - 1])):
+        end -= 1
+        if words[end] == ")" and "(" in words[:end]:
+            opening = max(i for i in range(end) if words[i] == "(")
+            asides, end = listed(words[opening + 1 : end]), opening
+        elif number := _number(words[end]):
+            if number[0] != number[1] or words[end - 1 : end] in (["of"], ["/"]):
+                return None  # "28/30 pass" owns up to two failures.
+            count = number[0]
+    return end, asides, count
+
+
 def _clause_start(words: list[str], end: int) -> int:
     depth = 0
     for index in range(end - 1, -1, -1):
@@ -73,16 +78,10 @@ def _no_noun(links: list[str], count: int | None, verb: str) -> list[Subject]:
 
 
 def _is_noun_use(noun: str, links: list[str], verb: str, phrase: list[str]) -> bool:
-    """ "a final test pass", "keep the build clean"."""
-    if links or ({*phrase} & v.JOINERS and verb == "pass" and not {"a", "one", "another"} & {*phrase}):
-        return False
-    return (
-        verb == "pass"
-        and noun in v.NOUNS
-        and noun not in v.TOOLS
-        and not noun.endswith("s")
-        and len(phrase) > 1
-    )
+    """A singular takes "passes", so "a final test pass" is a thing. "Lint and test pass" is a claim."""
+    in_list = {*phrase} & v.JOINERS and not {"a", "one", "another"} & {*phrase}
+    singular = noun in v.NOUNS and noun not in v.TOOLS and not noun.endswith("s")
+    return verb == "pass" and singular and len(phrase) > 1 and not (links or in_list)
 
 
 def _back_from(words: list[str]) -> list[Subject]:
@@ -90,29 +89,19 @@ def _back_from(words: list[str]) -> list[Subject]:
     found: list[Subject] = []
     for phrase in reversed(_phrases(words)):
         named = _phrase(phrase)
-        if named is None and (not found or len(phrase) > 3 or {*phrase} & (v.VERBS | v.STATES)):
-            break
-        if named is None and found[-1].kind == "tests":
-            # "The core and CLI tests".
-            found[-1] = (
-                found[-1]._replace(names=(*found[-1].names, *phrase), full=False)
-                if found[-1].names
-                else found[-1]
-            )
-        if (
-            named
-            and found
-            and any(
-                word.endswith(("ed", "ing")) and word not in v.NOUNS and word not in _PARTICIPLES
-                for word in phrase[:2]
-            )
-        ):
+        if named is None:
+            if not found or len(phrase) > 3 or {*phrase} & (v.VERBS | v.STATES):
+                break
+            if found[-1].kind == "tests" and found[-1].names:  # "The core and CLI tests".
+                found[-1] = found[-1]._replace(names=(*found[-1].names, *phrase))
+        elif named and found and any(map(_is_verb, phrase[:2])):
             break  # "Added tests and lint passes".
         found += named or []
     return found
 
 
-_PARTICIPLES = ("focused", "targeted", "existing", "affected", "related", "remaining", "updated")
+def _is_verb(word: str) -> bool:
+    return word.endswith(("ed", "ing")) and word not in v.NOUNS and word not in _PARTICIPLES
 
 
 def listed(words: list[str]) -> list[Subject]:
@@ -133,59 +122,47 @@ def _phrases(words: list[str]) -> list[list[str]]:
 
 def _phrase(words: list[str]) -> list[Subject] | None:
     """The checks that one noun phrase names: none for a formatter, and None if it names no check."""
-    cut = next(
-        (i for i, word in enumerate(words) if word in v.PREPOSITIONS and i and words[i - 1] in v.NOUNS),
-        len(words),
-    )
+    cuts = (i for i in range(1, len(words)) if words[i] in v.PREPOSITIONS and words[i - 1] in v.NOUNS)
+    cut = next(cuts, len(words))
     name, rest = words[:cut][-_LONGEST_NAME:], words[cut + 1 :]
-    if len(rest) > 5 or {*rest} & v.LINKS - {"all", "both"}:
+    if len(rest) > 5 or {*rest} & (v.LINKS - {"all", "both"}):
         return None
+    if name[-1][0] == "`":
+        code, full = name[-1].strip("`"), bool(v.FULL & {*name})
+        loose = " " not in code and code not in v.NOUNS
+        return [Subject(kind, None, full, (code,), code, loose) for kind in v.command_kinds(code)] or None
+    at = max((i for i, word in enumerate(name) if word in v.NOUNS), default=None)
+    if at is None or not v.TAILS.issuperset(name[at + 1 :]):
+        return _unnamed(name)
+    return _named(name, at, rest)
+
+
+def _unnamed(name: list[str]) -> list[Subject] | None:
     head = name[-1]
-    full = bool(v.FULL & {*name})
-    if head[0] == "`":
-        code = head.strip("`")
-        return [
-            Subject(kind, None, full, (code,), code, " " not in code and code not in v.NOUNS)
-            for kind in v.command_kinds(code)
-        ] or None
-    nouns = [i for i, word in enumerate(name) if word in v.NOUNS]
-    if not nouns or any(word not in v.TAILS for word in name[nouns[-1] + 1 :]):
-        if head in v.UNJUDGED:
-            return []
-        if head == "packages" and "all" in name:
-            return [Subject("tests", loose=True)]
-        if head in v.UMBRELLAS and (head != "check" or full):
-            return [Subject(ANY, names=(head,) if head in v.CHECKS else (), loose=True)]
-        return None
-    noun = name[nouns[-1]]
-    kind = v.NOUNS[noun]
-    opening = max(
-        (i for i, word in enumerate(name[: nouns[-1]]) if word in ("all", "the", "both")), default=0
-    )
-    before = [word for word in name[opening : nouns[-1]] if v.NOUNS.get(word) != kind or word in v.TOOLS]
+    if head in v.UNJUDGED:
+        return []
+    if head == "packages" and "all" in name:
+        return [Subject("tests", loose=True)]
+    if head in v.UMBRELLAS and (head != "check" or v.FULL & {*name}):
+        return [Subject(ANY, names=(head,) if head in v.CHECKS else (), loose=True)]
+    return None
+
+
+def _named(name: list[str], at: int, rest: list[str]) -> list[Subject] | None:
+    """`name[at]` is the noun that gives the kind, and `rest` follows a preposition."""
+    noun, head, kind = name[at], name[-1], v.NOUNS[name[at]]
+    opening = max((i for i in range(at) if name[i] in ("all", "the", "both")), default=0)
+    before = [word for word in name[opening:at] if v.NOUNS.get(word) != kind or word in v.TOOLS]
     counts = [number for word in before if (number := _number(word))]
-    if any(passed != total for passed, total in counts) or (counts and "of" in before and len({*counts}) > 1):
+    if any(passed != total for passed, total in counts) or ("of" in before and len({*counts}) > 1):
         return None
     names = [word.strip("`") for word in (*before, *rest) if word not in v.GENERIC and not _number(word)]
-    single = noun == "test" and nouns[-1] == len(name) - 1 and bool(name[:-1])
+    single = head == "test" and at > 0
     names += [noun] if noun in v.TOOLS or single else ["cases"] if head == "cases" else []
-    count = (
-        counts[-1][0]
-        if counts
-        and kind == "tests"
-        and noun in ("test", "tests", "specs")
-        and head not in ("file", "files", "suite", "suites")
-        else None
-    )
-    return [
-        Subject(
-            kind,
-            count,
-            full and not names,
-            tuple(names),
-            loose=single or noun in ("typescript", "regressions") or (noun == "types" and bool(names)),
-        )
-    ]
+    counted = counts and noun in ("test", "tests", "specs") and head not in ("file", "files")
+    loose = single or noun in ("typescript", "regressions") or (noun == "types" and bool(names))
+    full = bool(v.FULL & {*name}) and not names
+    return [Subject(kind, counts[-1][0] if counted else None, full, tuple(names), loose=loose)]
 
 
 def _number(word: str) -> tuple[int, int] | None:

@@ -59,7 +59,8 @@ PAST = re.compile(
     r"\b(?:earlier|previous(?:ly)?|baseline|the first|originally|initially|prior|had|(?:was"
     r"|were) (?:passing|green|clean)"
     r"|pre-\w+ run)\b"
-    r"|\bbefore (?!commit|push|merg|open|hand)|\bon (?:clean |unmodified )?(?:main|master)\b"
+    r"|\bbefore (?!commit|push|merg|open|hand)|\bon (?:clean |unmodified )?(?:main|master|upstream"
+    r"|the base)\b"
     r"|without (?:my|the|this) "
 )
 REMOTE = re.compile(r"(?<![:\w-])(?:ci|github|actions|hosted|pipeline|workflow|jobs?|vercel|bugbot)\b")

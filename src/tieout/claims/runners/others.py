@@ -36,6 +36,17 @@ def _dotnet(output: str) -> list[Summary]:
     ]
 
 
+ANY_TESTS = Runner(
+    name="a test runner",
+    kind="tests",
+    summary=(
+        r"[^\w\n]*(?:(?:Tests?|Results?):? +)?\d+ (?:tests? )?(?:passed|failed)(?:[,| ]+\d+ \w+)*(?:$|\W"
+        r"| in )"
+    ),
+    marks=(" passed", " failed"),
+)
+"""Tried last, and only on a command that is known to run tests."""
+
 RUNNERS = (
     Runner(
         name="rspec",

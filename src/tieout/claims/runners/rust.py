@@ -13,8 +13,8 @@ RUNNERS = (
         commands=("cargo test", "cargo t"),
         implies=("build", "types"),
         summary=r"test result: (?:ok|FAILED)\. ",
-        failure=r"test \S+ \.\.\. FAILED|error: test failed|error: could not compile [^\n]*test",
-        marks=("test result:", "FAILED", "error: test", "not compile"),
+        failure=r"test \S+ \.\.\. FAILED|error: test failed|error\[E\d+\]",
+        marks=("test result:", "FAILED", "error: test", "error[E"),
     ),
     Runner(
         name="nextest",

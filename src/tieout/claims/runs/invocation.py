@@ -185,6 +185,8 @@ def _task(label: str, program: str, arguments: list[str], toolbox: Toolbox) -> I
         *tasks
     }:
         kinds = ["build", "tests"]
+    elif program.startswith(("mvn", "gradle")) and "tests" in kinds:
+        kinds.append("build")
     if re.search(r"-DskipTests|maven\.test\.skip|-x test", label):
         kinds = ["build"]
     umbrella = umbrella or program in ("pre-commit", "prek", "lefthook", "lint-staged")

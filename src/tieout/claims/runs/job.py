@@ -34,6 +34,10 @@ class Job(Struct, eq=False):
     whole: "Run | None" = None
     """How its umbrella task or git hook ended, as a run of no kind."""
 
+    @property
+    def partly_shown(self) -> bool:
+        return self.cut or any(step.filters or step.stdout for step in self.script.steps)
+
 
 class Run(Struct, eq=False, kw_only=True):
     """One check of one kind."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tieout.claims.model import Known
 from tieout.claims.runners import Runner, Summary
+from tieout.claims.runners.others import ANY_TESTS
 from tieout.claims.runs import status, tasks
 from tieout.claims.runs.filters import View, view
 from tieout.claims.runs.invocation import Invocation
@@ -53,7 +54,9 @@ def to_run(
         or _by_status(job, check, succeeded, output, blamed)
         or _by_silence(job, check, succeeded, seen, output)
     )
-    runner = share[0][0] if share else check.runner
+    runner = share[0][0] if share and (share[0][0] is not ANY_TESTS or not check.runner) else check.runner
+    # Linters' errors look alike: `Found 1 error.` behind a task may be ruff's or biome's.
+    guessed = check.kind != "tests" and result.outcome == "fail" and check.invocation.role != "tool"
     counted = [summary.passed for summary in summaries if summary.passed is not None]
     return Run(
         job=job,
@@ -66,7 +69,7 @@ def to_run(
         known=result.known,
         detail=result.detail,
         tool=runner.name if runner else "",
-        language=runner.language if runner else "",
+        language=runner.language if runner and not guessed else "",
         implies=runner.implies if runner else (),
         passed=sum(counted) if counted else None,
         failed=sum(summary.failed for summary in summaries),
@@ -141,27 +144,26 @@ def _by_status(job: Job, check: Check, succeeded: bool | None, output: str, blam
 
 def _by_silence(job: Job, check: Check, succeeded: bool | None, seen: View, output: str) -> _Result:
     """A failure would have come through the filter, and none did."""
-    call = check.invocation
-    quiet_on_success = check.kind not in ("tests", "") or (bool(check.step.filters) and not output.strip())
-    telling = (
-        seen == "failures"
-        or (seen == "all" and tasks.reports_failure(call))
-        or (seen in ("all", "head") and quiet_on_success)
-    )
-    hidden = bool(check.step.filters or check.step.stdout) or job.status in (0, None)
-    # A background command's output is not in the log until it is read.
-    whole = not job.cut or job.followed
-    if (
-        telling
-        and hidden
-        and whole
-        and succeeded is None
-        and call.role != "other"
-        and job.status in (0, 1, None)
-    ):
-        text = status.segment(job, check.step, output)
-        if not _TROUBLE.search(_HARMLESS.sub("", text[-4000:])) and (
-            job.status is not None or job.shared or text.strip()
-        ):
+    if succeeded is None and check.invocation.role != "other" and _ended_in_view(job, check.step):
+        text = status.segment(job, check.step, output)[-4000:]
+        if seen == "count" and re.findall(r"(?m)^\d+$", text) == ["0"]:
+            return _Result("pass", "inferred", "it counted no failure")
+        if _silence_tells(check, seen) and not _TROUBLE.search(_HARMLESS.sub("", text)):
             return _Result("pass", "inferred", "it printed no error")
     return _Result("unreadable", "derived", "neither its summary nor its exit status is in the log")
+
+
+def _ended_in_view(job: Job, step: Step) -> bool:
+    # A background command's output is not in the log until it is read.
+    if job.cut and not job.followed:
+        return False
+    if job.status is None:
+        return job.shared or bool(job.text.strip())
+    # grep exits with 1 when nothing matches.
+    return job.status == 0 or (job.status == 1 and bool(step.filters or step.stdout))
+
+
+def _silence_tells(check: Check, seen: View) -> bool:
+    if seen == "failures" or (seen == "all" and tasks.reports_failure(check.invocation)):
+        return True
+    return seen in ("all", "head") and check.kind not in ("tests", "")

@@ -1,6 +1,7 @@
 """Work out a job's runs: which checks it made, and which part of its output belongs to each."""
 
 from tieout.claims.runners import Runner, Summary, Toolbox, normalise
+from tieout.claims.runners.others import ANY_TESTS
 from tieout.claims.runs import status, tasks
 from tieout.claims.runs.invocation import Invocation
 from tieout.claims.runs.job import Job, Run
@@ -36,6 +37,8 @@ def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
     checks += [Check(step, call, "", None) for step, call in hosts if _may_hide_checks(step, call)]
     if not checks:
         return []
+    if any(check.kind == "tests" for check in checks) and all(runner.kind != "tests" for runner, _ in found):
+        found += [(ANY_TESTS, s) for s in ANY_TESTS.summaries(output)[-1:] if not _self_made(job, s.line)]
     shares = [(check, _share(job, check, checks, found, output)) for check in checks]
     ran = {check.step.index for check, share in shares if share and len(_peers(check, checks)) == 1}
     failed = {check.step.index for check, share in shares if any(not summary.ok for _, summary in share)}
@@ -106,7 +109,7 @@ def _peers(check: Check, checks: list[Check]) -> list[Check]:
 
 def _share(job: Job, check: Check, checks: list[Check], found: Found, output: str) -> Found:
     """The summaries that belong to a check."""
-    direct = check.invocation.role == "tool"
+    direct = check.invocation.role == "tool" and all(runner is not ANY_TESTS for runner, _ in found)
     mine = [pair for pair in found if (pair[0] == check.runner if direct else pair[0].kind == check.kind)]
     peers = _peers(check, checks)
     if len(peers) == 1 or not mine:
