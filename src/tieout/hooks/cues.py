@@ -1,7 +1,7 @@
 """Words without which a text holds no claim. A search for them costs less than importing the parser."""
 
 _CLAIMS = ("pass", "green", "clean", "succe", "happy", "✅", "✓", "✔", "☑", "[x]")
-_VERBS = ("compil", "build", "built", "checks", "linted", "done", "fixed", "complete", "finished")
+_VERBS = ("compil", "build", "built", "checks", "linted", "done", "fixed", "complete", "finished", "works")
 _NONE = ("no ", "0 ", "zero ", "without ")
 _FAULTS = ("error", "issue", "warning", "fail", "broken", "violation", "problem", "finding")
 
