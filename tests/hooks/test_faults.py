@@ -125,6 +125,7 @@ def test_no_shape_of_event_blocks_a_clean_session_or_meets_a_bug(host, monkeypat
     ],
 )
 def test_with_nothing_to_check_no_engine_is_loaded(host, fields):
+    host.repo.write({"README.md": "A bank.\n", ".codex/hooks.json": "{}"})
     program = (
         "import sys; old = set(sys.modules); from tieout.cli.main import main; main();"
         "print(*set(sys.modules) - old)"

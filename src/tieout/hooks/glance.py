@@ -4,12 +4,15 @@ import os
 import zlib
 
 from tieout.errors import TieoutError
+from tieout.hooks import SETTINGS
 
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
     *("--untracked-files=all", "--ignore-submodules=all"),
 )
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+# Writing to these raises no alarm, so a turn that does no more need not load the ledger.
+_INERT = (".md", ".rst", ".log", ".jsonl", ".pyc", ".png", "settings.local.json", *SETTINGS.values())
 
 
 def find_root(folder: str) -> str | None:
@@ -29,8 +32,9 @@ class Glance:
         records = listed.split("\0")[:-1]
         commit = next(record for record in records if record.startswith("# branch.oid ")).split()[-1]
         self.commit = None if commit == "(initial)" else commit
-        self.dirty = [r.split(" ", _FIELDS_BEFORE_PATH[r[0]])[-1] for r in records if r[0] != "#"]
-        """The paths that differ from the commit."""
+        paths = (r.split(" ", _FIELDS_BEFORE_PATH[r[0]])[-1] for r in records if r[0] != "#")
+        self.dirty = [path for path in paths if not path.endswith(_INERT)]
+        """The paths that differ from the commit, and could matter."""
 
     @property
     def fingerprint(self) -> str:
