@@ -11,7 +11,7 @@ _STATUS = (
     *("--untracked-files=all", "--ignore-submodules=all"),
 )
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
-# Writing to these raises no alarm, so a turn that does no more need not load the ledger.
+# Prose, logs and the hook's own settings hold no checks: a turn that writes only these skips the ledger.
 _INERT = (".md", ".rst", ".log", ".jsonl", ".pyc", ".png", "settings.local.json", *SETTINGS.values())
 
 
