@@ -15,22 +15,20 @@ from benchmarks.claims import extract
 
 ROUNDS = 5
 COPIES = 8
+# A child's `ru_maxrss` starts at its parent's, so the child reports its own peak, as Linux counts it.
+_PEAK = """import sys; from tieout.cli.main import main; main(["claims", sys.argv[1]])
+print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
 
 
-def measure(command: list, home: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
-    env = {
-        "PATH": os.environ["PATH"],
-        "HOME": str(home),
-        "CLAUDE_CONFIG_DIR": str(home),
-        "CODEX_HOME": str(home),
-    }
-    process = subprocess.Popen(command, cwd=home, env=env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1, 3):
-        raise SystemExit(f"{command} exited with {process.returncode}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def run(command: list, home: Path) -> tuple[float, str]:
+    """CPU seconds, and standard output."""
+    env = {"PATH": os.environ["PATH"]} | dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), str(home))
+    before = os.times()
+    done = subprocess.run(command, cwd=home, env=env, stdout=subprocess.PIPE, text=True, check=False)
+    after = os.times()
+    if done.returncode not in (0, 1, 3):
+        raise SystemExit(f"{command} exited with {done.returncode}")
+    return sum(after[2:4]) - sum(before[2:4]), done.stdout
 
 
 def main() -> None:
@@ -46,9 +44,7 @@ def main() -> None:
             "tieout": [*ours, logs],
             "proof-of-done": [args.peer.absolute(), "audit", "--format", "json", logs],
         }
-        rounds = [
-            {name: measure(command, home)[0] for name, command in commands.items()} for _ in range(ROUNDS)
-        ]
+        rounds = [{name: run(command, home)[0] for name, command in commands.items()} for _ in range(ROUNDS)]
         best = {name: min(seconds[name] for seconds in rounds) for name in commands}
         for name, seconds in best.items():
             print(f"{name:<14} {seconds:.2f} s of CPU for {megabytes:.0f} MB: {megabytes / seconds:.0f} MB/s")
@@ -61,7 +57,8 @@ def main() -> None:
             ("all logs", logs),
             (f"{COPIES} copies of all", logs.parent),
         ):
-            print(f"peak memory, {title}: {measure([*ours, path], home)[1]:.0f} MB")
+            kilobytes = int(run([sys.executable, "-c", _PEAK, path], home)[1].split()[-1])
+            print(f"peak memory, {title}: {kilobytes / 1024:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from tieout.claims.paths import absolute, name
 from tieout.claims.runs.invocation import git_verb, unwrap
 from tieout.claims.shell import Step
 
+_POSTERS = frozenset(("git", "gh", "glab"))
 _TEXT = ("-m", "--message", "-t", "--title", "-b", "--body", "--description", "--subject", "--comment")
 _FILE = ("-F", "--file", "--body-file")
 _FIELDS = ("-f", "-F", "--field", "--raw-field")
@@ -20,7 +21,9 @@ class Post(NamedTuple):
 
 def post_of(step: Step, read: Callable[[str], str]) -> Post | None:
     """`read` gives the content of a body file, or nothing."""
-    piped = [unwrap(words) for words in step.filters if words[:1] in (["git"], ["gh"], ["glab"])]
+    if not step.filters and not _POSTERS.intersection(map(name, step.words[:6])):
+        return None
+    piped = [unwrap(words) for words in step.filters if _POSTERS.intersection(words[:1])]
     words = piped[0] if piped else unwrap(step.words)
     where = _destination(words) if words else ""
     if not where:

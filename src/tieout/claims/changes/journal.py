@@ -70,6 +70,8 @@ class Journal:
             self._restore(change, earlier[-1:])
 
     def add_step(self, order: int, at: Place, step: Step) -> None:
+        if step.words[0] in ("cd", "echo", "grep", "rg") and not (step.stdout or step.filters):
+            return
         words = unwrap(step.words) or step.words
         program = name(words[0])
         for target in written_by(step):
@@ -183,6 +185,8 @@ class Journal:
 
 def written_by(step: Step) -> list[str]:
     """The files that take a step's output."""
+    if not (step.stdout or step.filters or step.words[0] == "tee"):
+        return []
     teed = [
         word
         for words in (step.words, *step.filters)

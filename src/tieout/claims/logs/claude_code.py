@@ -87,7 +87,7 @@ class _Detail(Struct, rename="camel"):
     background_task_id: str | None = None
     return_code_interpretation: str | None = None
     persisted_output_path: str | None = None
-    stdout: str | None = None
+    stdout: Raw = Raw()
     original_file: str | None = None
 
 
@@ -167,7 +167,7 @@ class ClaudeCode(Reader):
             return
         blocks = [_Block("text", body.content)] if isinstance(body.content, str) else body.content
         key = f"{record.uuid} {record.timestamp}" if record.uuid else ""
-        if text := "\n\n".join(block.text for block in blocks if block.type == "text"):
+        if text := "\n\n".join([block.text for block in blocks if block.type == "text"]):
             if record.type == "assistant":
                 self.events.append(Message(at, key, text, reply=body.id or ""))
             elif not any(block.type == "tool_result" for block in blocks):
@@ -260,7 +260,7 @@ class ClaudeCode(Reader):
         if text.startswith("<persisted-output>"):
             output.saved_to = saved[1] if (saved := _SAVED.search(text)) else ""
             whole = self._side_file(output.saved_to)
-            output.text, output.cut = whole or detail.stdout or text, not whole
+            output.text, output.cut = whole or "".join(texts(detail.stdout)) or text, not whole
         return output
 
     def _side_file(self, saved_to: str) -> str:

@@ -12,6 +12,9 @@ _PLAN = re.compile(
     r"|steps|requirements?|checklist|how to|to (?:verify|test)|before merg\w+|options?|examples?|if"
     r"|when|once)\b|'ll\b"
 )
+_TICKS = ("[x]", "[X]", "✅", "✓", "✔", "☑")
+# Even under "Plan", these tell of what happened.
+_REPORT = re.compile(r"(?i)\b(?:passed|\d+ (?:tests )?pass)|[✅✓]")
 _BREAK = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<![/.])[.!?]+[*_)]*\s+")
 
 
@@ -22,34 +25,37 @@ class Sentence(NamedTuple):
     ticked: bool = False
 
 
-def sentences(text: str, wanted: re.Pattern[str] | None = None) -> Iterator[Sentence]:
-    """`wanted` saves work: a line is split only if it, or its lead, matches in lower case."""
-    fenced, lead = False, ""
-    for line in text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split("\n"):
-        stripped = line.strip()
-        if stripped.startswith(("```", "~~~")):
-            fenced = not fenced if stripped.count("```") < 2 else fenced
-        if fenced or not stripped.strip("|:=- ") or stripped.startswith((">", "```", "~~~")):
+def sentences(text: str, wanted: re.Pattern[str]) -> Iterator[Sentence]:
+    """The sentences that match `wanted` in lower case, and the items of lists whose lead does."""
+    for item, lead in _lines(text):
+        whole_item = bool(lead and wanted.search(lead.lower()))
+        if not (whole_item or wanted.search(item.lower())) or item.startswith("[ ]"):
             continue
-        bullet = _BULLET.match(line)
-        if not bullet and not stripped.startswith(("|", "✅", "✓")):
-            titled = stripped.rstrip("*").endswith(":") or stripped.startswith("#") or stripped.endswith("**")
-            lead = stripped.rpartition(". ")[2] if titled else ""
-        item = line[bullet.end() :] if bullet else stripped
-        above = lead if bullet or stripped.startswith(("|", "✅", "✓")) else ""
-        if item.startswith("[ ]") or (wanted and not wanted.search(f"{item} {above}".lower())):
-            continue
-        ticked = item.startswith(("[x]", "[X]", "✅", "✓", "✔", "☑"))
-        if (
-            not ticked
-            and bullet
-            and _PLAN.search(above)
-            and not re.search(r"(?i)\b(?:passed|\d+ (?:tests )?pass)|[✅✓]", item)
-        ):
+        ticked = item.startswith(_TICKS)
+        if not ticked and _PLAN.search(lead) and not _REPORT.search(item):
             continue
         for part in _split(item.removeprefix("[x]").removeprefix("[X]")):
-            if above or ticked or not wanted or wanted.search(part.lower()):
-                yield Sentence(part, above, ticked)
+            if whole_item or ticked or wanted.search(part.lower()):
+                yield Sentence(part, lead, ticked)
+
+
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    """Each line without its bullet and, for an item of a list or a row of a table, what leads into it."""
+    fenced, lead = False, ""
+    for line in filter(
+        None, map(str.strip, text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split("\n"))
+    ):
+        if line.startswith(("```", "~~~")):
+            fenced ^= line.count("```") < 2
+        elif fenced or line[0] == ">":
+            continue
+        elif bullet := _BULLET.match(line):
+            yield line[bullet.end() :], lead
+        elif line[0] in "|✅✓":
+            yield line, lead
+        else:
+            lead = line.rpartition(". ")[2] if line[0] == "#" or line.endswith((":", "**")) else ""
+            yield line, ""
 
 
 def _split(line: str) -> Iterator[str]:

@@ -19,7 +19,7 @@ _WANTED = re.compile(
     r"|violations|problems|findings)"
 )
 _SIGNS = word_set(
-    "pass|green|clean|succe|✅|✓|✔|☑|[x]| ok|compile|build|check|lint|happy|no |0 |zero |without ", "|"
+    "pass|green|clean|succe|✅|✓|✔|☑|[x]| ok|compile|build|checks|linted|happy|no |0 |zero |without ", "|"
 )
 _NONE = ("no", "0", "zero")
 _TRIGGERS = v.VERBS | v.STATES | {*_NONE, "completed", "finished"}
@@ -55,7 +55,7 @@ class Statement(NamedTuple):
 
 def statements(text: str) -> list[Statement]:
     lowered = text.lower()
-    if not any(sign in lowered for sign in _SIGNS):
+    if not any(map(lowered.__contains__, _SIGNS)):
         return []
     found: list[Statement] = []
     for sentence in sentences(text, _WANTED):

@@ -43,7 +43,7 @@ class Runner(Struct, frozen=True, kw_only=True):
     """Its output looks like other tools', so it counts only when the command names it."""
 
     def summaries(self, output: str) -> list[Summary]:
-        if self.marks and not any(mark in output for mark in self.marks):
+        if self.marks and not any(map(output.__contains__, self.marks)):
             return []
         if self.read:
             found = self.read(output)

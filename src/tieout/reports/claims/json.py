@@ -2,17 +2,16 @@
 
 from typing import Any
 
+from msgspec import to_builtins
+
 from tieout.claims.model import Audit
 from tieout.reports.document import dumps
 
 
 def body(audit: Audit) -> dict[str, Any]:
-    return {
-        "verdict": audit.verdict,
-        "summary": audit.funnel,
-        "claims": audit.claims,
-        "skipped": audit.skipped,
-    }
+    parts = {"summary": audit.funnel, "claims": audit.claims, "skipped": audit.skipped}
+    # Converting them all at once is far quicker than one by one while writing.
+    return {"verdict": audit.verdict, **{name: to_builtins(part) for name, part in parts.items()}}
 
 
 def render(audit: Audit) -> str:

@@ -139,6 +139,8 @@ function goTo(step) {
   byId("step-title").textContent = moment.type === "claim" || moment.type === "prompt" ? "" : moment.title;
   byId("step-note").textContent = moment.note ?? "";
   byId("step-body").textContent = moment.body ?? "";
+  // A run's summary is at the end of its output.
+  byId("step-body").scrollTop = moment.type === "run" ? byId("step-body").scrollHeight : 0;
   if (!byId("raw").hidden) showRaw(moment.line);
 }
 
@@ -149,6 +151,7 @@ function showRaw(line) {
   byId("raw-file").textContent = file;
   byId("raw-file").href = links[file];
   byId("raw-text").textContent = state.story.replay.raw[file][line] ?? "";
+  byId("raw").scrollIntoView({ block: "nearest" });
 }
 
 function nextStory(distance) {
