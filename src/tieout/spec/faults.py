@@ -104,7 +104,7 @@ def _is_decisive(mutation: Mutation) -> bool:
     return (
         mutation.is_guard
         or mutation.action == "flip"
-        or mutation.description.startswith("removed the operand")
+        or mutation.is_operand
     )
 
 
