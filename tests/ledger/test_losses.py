@@ -290,3 +290,12 @@ def test_every_old_check_has_exactly_one_entry():
     entries = ledger({"a.py": source}, {"a.py": edited(source, " or user.is_banned", "")}).entries
     assert len({(entry.before, entry.before_text) for entry in entries}) == len(entries) == 17
     assert [entry.before_text for entry in entries if entry.status != "kept"] == ["user.is_banned"]
+
+
+@pytest.mark.parametrize("fallback", ["    if not adapter:\n        return load_session(raw)\n", ""])
+def test_the_original_of_a_lesser_copy_may_lie_in_a_file_that_did_not_change(fallback):
+    head = "from legacy import load_session\ndef resume(raw, adapter):\n"
+    before = {"legacy.py": LEGACY, "a.py": head + "    return load_session(raw)\n"}
+    copy = edited(LEGACY, " and raw.model in ALLOWED", "").replace("load_session", "restore")
+    (alarm,) = alarms(before, {"a.py": head + fallback + "    return adapter.restore(raw)\n", "new.py": copy})
+    assert (alarm.rule, alarm.before.path, alarm.after.path) == ("check-bypassed", "legacy.py", "new.py")

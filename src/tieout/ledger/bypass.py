@@ -13,9 +13,9 @@ from tieout.syntax.tokens import words
 
 
 def find(pairing: Pairing, search: Search) -> Iterator[Ruling]:
+    yield from copies.find(pairing)
     for account in pairing.accounts.values():
         if account.new:
-            yield from copies.find(pairing, account, account.new)
             yield from _behind_a_new_condition(pairing, account, account.new)
             yield from _never_called(pairing, account)
     yield from _no_longer_called(pairing, search)

@@ -11,6 +11,7 @@ from tieout.ledger.reach import instance
 from tieout.ledger.ruling import Ruling, quote, refuses
 from tieout.syntax.model import Check, Scope
 from tieout.syntax.source import Function
+from tieout.syntax.tokens import words
 
 _FLOOR = 0.55
 _MOST = 40
@@ -24,22 +25,48 @@ class Path(NamedTuple):
     checks: list[Check]
 
 
-def find(pairing: Pairing, caller: Account, successor: Function) -> Iterator[Ruling]:
-    fresh = [check for check in successor.checks if check not in pairing.claims]
-    if not any(check.kind in ("condition", "handler") for check in fresh):
-        return
-    for path in _branches(pairing, successor):
-        yield from _Copy(pairing, caller, caller.old, path).missing()
-    copies = {copy: call for call in fresh if call.kind == "call" for copy in _fresh_callees(pairing, call)}
-    kept = (call for call in caller.old.checks if copies and call.kind == "call" and call in pairing.links)
-    originals = [
-        caller.old,
-        *(each for call in kept for each in pairing.before.resolve(call.name, caller.old)),
-    ]
-    for original in dict.fromkeys(originals):
-        for copy, call in list(copies.items())[:_MOST]:
-            if len(original.names & copy.names) >= 0.3 * max(len(original.names), len(copy.names)):
-                yield from _Copy(pairing, caller, original, _through(pairing, call, copy, original)).missing()
+def find(pairing: Pairing) -> Iterator[Ruling]:
+    callers = {account: account.new for account in pairing.accounts.values() if account.new}
+    copies = {caller: _new_calls(pairing, successor) for caller, successor in callers.items()}
+    pairing.families.library.prepare(
+        dict.fromkeys(caller.old.file for caller, found in copies.items() if found)
+    )
+    for caller, successor in callers.items():
+        for path in _branches(pairing, successor):
+            yield from _Copy(pairing, caller, caller.old, path).missing()
+        for original in _originals(pairing, caller, successor) if copies[caller] else ():
+            for copy, (call, names) in copies[caller].items():
+                if len(original.names & names) >= 0.3 * len(original.names):
+                    yield from _Copy(
+                        pairing, caller, original, _through(pairing, call, copy, original)
+                    ).missing()
+
+
+def _new_calls(pairing: Pairing, successor: Function) -> dict[Function, tuple[Check, frozenset[str]]]:
+    """The fresh functions that it calls, each with the call and the names in it and in its own helpers."""
+    found: dict[Function, tuple[Check, frozenset[str]]] = {}
+    for call in successor.checks:
+        is_new = call.kind == "call" and all(old.name != call.name for old in pairing.claims.get(call, ()))
+        for copy in _fresh_callees(pairing, call) if is_new and len(found) < _MOST else ():
+            helpers = (
+                each for name in copy.names for each in pairing.inventory.new.by_name.get(name, ())[:4]
+            )
+            names = copy.names.union(*(each.names for each in helpers if each.file is copy.file))
+            found[copy] = call, names
+    return found
+
+
+def _originals(pairing: Pairing, caller: Account, successor: Function) -> list[Function]:
+    """The old code that a new path may stand beside, or in place of."""
+    forks = any(c.kind in ("condition", "handler") and c not in pairing.claims for c in successor.checks)
+    found = [caller.old] if forks else []
+    for name in dict.fromkeys(check.name for check in caller.old.checks if check.kind == "call"):
+        is_kept, changed = name in successor.names, pairing.before.resolve(name, caller.old)
+        if changed and forks and is_kept:
+            found += changed
+        elif not changed and (forks or not is_kept) and len(words((name,))) > 1:
+            found += pairing.families.library.find(name, caller.old.file)
+    return list(dict.fromkeys(found))
 
 
 def _branches(pairing: Pairing, function: Function) -> Iterator[Path]:
@@ -74,9 +101,9 @@ def _fresh_callees(pairing: Pairing, call: Check) -> list[Function]:
 def _through(pairing: Pairing, call: Check, copy: Function, original: Function) -> Path:
     own = [instance(check, None, {}) for check in copy.checks]
     calls = [check for check in own if check.kind == "call"]
-    fallback = pairing.successors.of.get(original) or pairing.successors.untouched.get(original)
+    fallback = pairing.successors.of.get(original) or pairing.successors.untouched.get(original, original)
     reached = list(pairing.after.expand(copy, calls, lambda _, helper: helper is not fallback))
-    delegates = fallback is not None and any(check.name == fallback.called_as for check in calls)
+    delegates = any(check.name == fallback.called_as for check in calls)
     return Path(
         f"the new {copy.name}", call, [] if delegates and copy.name != original.name else own + reached
     )
@@ -85,7 +112,8 @@ def _through(pairing: Pairing, call: Check, copy: Function, original: Function) 
 class _Copy:
     def __init__(self, pairing: Pairing, caller: Account, original: Function, path: Path) -> None:
         self.pairing, self.caller, self.original, self.path = pairing, caller, original, path
-        untouched = pairing.successors.untouched.get(original)
+        in_library = original.file.path not in pairing.inventory.old.files
+        untouched = original if in_library else pairing.successors.untouched.get(original)
         self.account = pairing.accounts.get(original) or Account(original, untouched, pairing.lens(original))
         self.olds = matching.pairable(original.checks)
         self.roots = {check.root for check in path.checks}

@@ -16,8 +16,7 @@ from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words
 _ORDER = ("<", ">", "==")
 _BROADEST = ("Exception", "BaseException", "Throwable")
 _COSMETIC = types(
-    "init repr help description label title message msg doc hint suggestion style color colour class width "
-    "height padding margin icon text placeholder summary example detail indent"
+    "init repr help description label title message msg doc hint suggestion style color colour class width height padding margin icon text placeholder summary example detail indent"
 )
 _VERBS = {
     "raise": "raise",
@@ -52,6 +51,10 @@ class Comparison:
         if self.old.kind == "condition":
             test = self._operator() or self._constant() or self._operand()
             return test or self._polarity() or self._joint() or self.consequence() or self._flavour()
+        if self.old.kind == "error":
+            was, now = self.old.statement, self.new.statement
+            flipped = self.old.negated != self.new.negated and was.taken.text == now.taken.text
+            return Difference("the test is inverted", 1.0) if flipped else self.consequence()
         if self.old.kind == "handler":
             return self._caught() or self.consequence()
         if self.old.kind == "reset" and self.old.left == self.left and self.old.right != self.right:

@@ -37,7 +37,14 @@ class Families:
         ]
 
     def widen(self, account: Account, successor: Function, calls: list[Check]) -> None:
-        account.news += self.after.expand(successor, calls, lambda *_: True)
+        called = {check.name for check in account.old.checks if check.kind == "call"}
+
+        def is_new(call: Check, helper: Function) -> bool:
+            """A helper that the old function called itself is no newer for being reached through another."""
+            known = self.successors.renamed.get(call.name, call.name) in called
+            return not (call.source and known) or self.successors.is_fresh(helper)
+
+        account.news += self.after.expand(successor, calls, is_new)
         self._add_mentioned(account, successor)
         self._add_left_behind(account, successor)
 
@@ -75,7 +82,11 @@ class Families:
                 ):
                     yield helper
         for name in sorted((holder.vocabulary & self._fresh_classes.keys()) - account.old.names):
-            yield from self._fresh_classes[name][:_MOST]
+            methods = self._fresh_classes[name][:_MOST]
+            origins = {each.owner for each in map(self.successors.predecessor.get, methods) if each}
+            known = account.old.names | {account.old.owner}
+            if known.isdisjoint(origins):  # Otherwise it is an old class under a new name.
+                yield from methods
 
     @cached_property
     def _fresh_classes(self) -> dict[str, list[Function]]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import key, outcome_tokens, setting
+from tieout.ledger.twins import Twins
 from tieout.syntax.language import types
 from tieout.syntax.model import Check
 from tieout.syntax.tokens import is_constant, is_literal, words
@@ -111,90 +112,7 @@ class Idioms:
         return self._inlining[call]
 
     def _twin(self, old: Check) -> Check | None:
-        repeats = (check for check in old.statement.checks if check is not old and key(check) == key(old))
-        if found := next(filter(None, map(self.pairing.links.get, repeats)), None):
-            return found
-        for new in self._sharing(old, old.kind):
-            if not self._is_copy(old, new):
-                continue
-            others = [check for check in self.pairing.claims.get(new.root, ()) if check is not old]
-            if any(self._serves_both(old, other, new) for other in others):
-                return new
-        return None
-
-    def _is_copy(self, old: Check, new: Check) -> bool:
-        """The same test with the same consequence, or the same call with the same arguments."""
-        if old.kind == "condition":
-            return old.op == new.op and self.lens.subject(old, new) >= 0.8 and self._has_consequence(old, new)
-        if old.kind == "handler":
-            return old.left == new.left and self.lens.consequence(old, new) >= 0.6
-        now = self.lens.back(new, new.tokens)
-        varies = new.source is not None or not is_literal(new.right[-1:])  # It may be a parameter now.
-        alike = self.lens.overlap(words(old.tokens), words(now))
-        return old.name in now and (
-            old.tokens == now or alike >= 0.9 or (varies and self._is_general(old, new))
-        )
-
-    def _is_general(self, old: Check, new: Check) -> bool:
-        """Copies that differed in an argument became one call that takes a variable there."""
-        if old.left != self.lens.back(new, new.left) or len(old.arguments) != len(new.arguments):
-            return False
-        pairs = zip(old.arguments, new.arguments, strict=True)
-        differing = [now.value for was, now in pairs if was.value != self.lens.back(new, now.value)]
-        return all(
-            len(value) in (1, 2) and not is_constant(value) and value[-1] not in self.account.old.names
-            for value in differing
-        )
-
-    def _has_consequence(self, old: Check, new: Check) -> bool:
-        was = old.statement.taken if old.statement.form != "assert" else old.statement.skipped
-        if "unknown" in (was.exit, new.statement.taken.exit):
-            return True
-        same_side = (old.negated == new.negated) == (old.statement.form != "assert")
-        now = new.statement.taken if same_side else new.statement.skipped
-        start = new.statement.start if same_side else new.statement.end
-        held = new.function.file.tokens(
-            start, min(new.statement.end if same_side else new.function.end, start + 3000)
-        )
-        wanted = words(outcome_tokens(old, was))
-        if was.exit == "raise" and now.exit != "raise" and not new.source:
-            return False
-        return len(wanted - words(self.lens.back(new, held + outcome_tokens(new, now)))) <= 0.35 * len(wanted)
-
-    def _serves_both(self, old: Check, other: Check, new: Check) -> bool:
-        """A copy that stands where it stood, under its own conditions, does not cover another copy."""
-        if old.statement is other.statement:
-            return False
-        if other.function is not old.function and not (old.source or other.source):
-            return new.function is not self.account.new or self.account.old in self.pairing.successors.shared
-        here, there = words(setting(old)), words(setting(other))
-        now = words(self.lens.back(new, setting(new)))
-        if new.function is not self.pairing.successors.of.get(other.function) or there != now:
-            apart = setting(old) != setting(other) or old.function is not other.function
-            return apart or old.kind != "call" or old.tokens != other.tokens
-        if old.statement.form in ("plain", "value") and self._reports_back(old, new):
-            return True
-        if old.kind == "condition" and old.statement.taken.text != other.statement.taken.text:
-            return now <= here  # Two statements on one condition became one statement.
-        return now < here and self._was_way_out(old)
-
-    def _reports_back(self, old: Check, new: Check) -> bool:
-        """The branch that it lay in moved to a helper, which returns and leaves the rest to its caller."""
-        scope = old.statement.scope
-        now = self.pairing.links.get(scope.statement.checks[0]) if scope and scope.statement.checks else None
-        return now is not None and now.function is not new.function and now.statement.taken.exit == "return"
-
-    def _was_way_out(self, old: Check) -> bool:
-        """A call repeated before an early exit needs no copy once that exit is gone."""
-        scope = old.statement.scope
-        if not scope or not scope.statement.checks or not scope.statement.taken.exit:
-            return False
-        now = self.pairing.links.get(scope.statement.checks[0])
-        return (
-            now is None
-            or now.statement.taken.exit != scope.statement.taken.exit
-            or now.negated != scope.statement.checks[0].negated
-        )
+        return Twins(self.pairing, self.account).find(old, self._sharing(old, old.kind))
 
     def _default(self, old: Check) -> Check | None:
         if old.kind in ("call", "handler"):

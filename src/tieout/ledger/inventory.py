@@ -94,18 +94,21 @@ class Inventory:
         if any(node.has_error for each in involved for node in each.nodes) or (involved and new is None):
             return True
         names = {token.encode() for token in tokens if is_name(token)}
-        return any(names <= garbled for garbled in self._garbled)
+        return any(names <= held and not names.isdisjoint(gained) for held, gained in self._garbled)
 
     @cached_property
-    def _garbled(self) -> list[set[bytes]]:
-        files = (self.new.files.get(path) or self.new.tests.get(path) for path in self._unread)
-        return [
-            set(NAME.findall(file.source[node.start_byte : node.end_byte]))
-            for file in files
-            if file
-            for node in file.root.children
-            if node.has_error
-        ]
+    def _garbled(self) -> list[tuple[set[bytes], set[bytes]]]:
+        """For each new file with a syntax error: the names in its broken parts, and the new ones of those."""
+        found = []
+        for path in self._unread:
+            old, new = (side.files.get(path) or side.tests.get(path) for side in (self.old, self.new))
+            if new:
+                broken = (node for node in new.root.children if node.has_error)
+                held = set(
+                    NAME.findall(b" ".join(new.source[node.start_byte : node.end_byte] for node in broken))
+                )
+                found.append((held, held.difference(NAME.findall(old.source if old else b""))))
+        return found
 
     def _admit(self, path: str) -> bool:
         role = "excluded" if self.is_excluded(path) else paths.role_of(path)

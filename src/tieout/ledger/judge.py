@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from tieout.ledger import bypass
+from tieout.ledger.account import Account
 from tieout.ledger.differences import Comparison
 from tieout.ledger.idioms import Idioms
 from tieout.ledger.losses import Losses
-from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import LOSSES, Ruling, Status
 from tieout.ledger.search import Search
@@ -91,7 +91,7 @@ def _rule_pair(pairing: Pairing, account: Account, old: Check, new: Check) -> It
         else:
             yield Ruling(argument, account, status, now)
     if old.error and new.error:
-        difference = Comparison(pairing, account, old.error, new.error).consequence()
+        difference = Comparison(pairing, account, old.error, new.error).difference()
         yield Ruling(old.error, account, "changed" if difference else status, new.error, *difference or ())
     elif old.error and new.ignores_error and _can_fail(pairing, new):
         yield Ruling(

@@ -9,6 +9,7 @@ from tieout.syntax.tokens import words
 
 PAIRED = ("condition", "handler", "call", "raise", "reset")
 _CANDIDATES = 24
+_AGAIN = 0.72
 
 
 def pairable(checks: Iterable[Check]) -> list[Check]:
@@ -43,7 +44,11 @@ def identical(olds: list[Check], news: list[Check], placed: bool = True) -> dict
 
 
 def closest(
-    lens: Lens, olds: list[Check], news: list[Check], floor: Callable[[Check, Check], float]
+    lens: Lens,
+    olds: list[Check],
+    news: list[Check],
+    floor: Callable[[Check, Check], float],
+    used: Iterable[Check] = (),
 ) -> dict[Check, Check]:
     """Each old check is scored against the few new ones that share its rarest words, to stay linear."""
     kinds = {old.kind for old in olds}
@@ -65,11 +70,13 @@ def closest(
             (score, old, new) for new in candidates if (score := lens.score(old, new)) >= floor(old, new)
         ]
     found: dict[Check, Check] = {}
-    taken = set()
-    for _, old, new in sorted(scored, key=lambda each: -each[0]):
-        if old not in found and new not in taken:
+    taken, roots = set(), set(used)
+    for score, old, new in sorted(scored, key=lambda each: -each[0]):
+        # A helper's check stands for a second old check, from a second call, only if the two are much alike.
+        if old not in found and new not in taken and (score >= _AGAIN or new.root not in roots):
             found[old] = new
             taken.add(new)
+            roots.add(new.root)
     return found
 
 

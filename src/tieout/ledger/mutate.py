@@ -22,6 +22,8 @@ class Mutation(Struct, frozen=True):
     replacement: bytes
     is_guard: bool = False
     """It removes a whole statement that would have raised or left early."""
+    is_operand: bool = False
+    """It removes one side of an `and` or an `or`."""
 
     def apply(self, source: bytes) -> bytes:
         """The faulty version, with the line endings of `source`, so that only the fault shows in a diff."""
@@ -91,7 +93,9 @@ def _cut_operands(file: SourceFile, statement: Statement) -> Iterator[Mutation]:
         ):
             quoted = " ".join(file.text(gone.start_byte, gone.end_byte).split())
             span = file.span(gone.start_byte, gone.end_byte)
-            yield Mutation(span, "remove", f"removed the operand `{quoted}`", start, end, b"")
+            yield Mutation(
+                span, "remove", f"removed the operand `{quoted}`", start, end, b"", is_operand=True
+            )
 
 
 def _flip(file: SourceFile, start: int, end: int) -> bytes:

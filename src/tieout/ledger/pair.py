@@ -14,6 +14,7 @@ from tieout.syntax.tokens import is_name
 
 # The least score for a counterpart. The further away it lies, the more look-alikes there are.
 _NEAR, _RELATED, _FAR, _ANYWHERE = 0.5, 0.56, 0.62, 0.7
+_Trial = tuple[Function, list[Check], dict[Check, Check]]
 
 
 class Pairing:
@@ -80,7 +81,8 @@ class Pairing:
             if lost:
                 self._link(matching.identical(lost, matching.pairable(self.spare(account)), placed=False))
             if lost := [check for check in lost if check not in self.links]:
-                self._link(matching.closest(account.lens, lost, self.spare(account), self._floor))
+                used = (self.links[check].root for check in account.olds if check in self.links)
+                self._link(matching.closest(account.lens, lost, self.spare(account), self._floor, used))
 
     def _floor(self, old: Check, new: Check) -> float:
         return _FAR if new.source and not self.successors.is_fresh(new.function) else _NEAR
@@ -120,15 +122,21 @@ class Pairing:
         settled = before is not None and before.title == heir.title and len(heir.names - before.names) < 5
         return not settled and len(heir.names & old.names) >= 0.25 * len(old.names)
 
-    def _try_heir(
-        self, account: Account, heir: Function
-    ) -> tuple[Function, list[Check], dict[Check, Check]] | None:
+    def _try_heir(self, account: Account, heir: Function) -> _Trial | None:
         old, pool = account.old, self.families.gains(heir)
         found = matching.closest(account.lens, account.olds, pool, lambda *_: _RELATED)
+        used = {token for check in account.olds for token in check.tokens if is_name(token)}
         beside = heir.file.path == old.file.path or heir in self.successors.predecessor
+        if beside and len(used & heir.names) >= max(4, 0.5 * len(used)) and self._took_its_place(old, heir):
+            return heir, pool, found
         share = 0.25 if beside and len(old.names & heir.names) >= 0.6 * len(old.names) else 0.4
         enough = len(found) >= max(2, share * len(account.olds)) and any(not check.minor for check in found)
         return (heir, pool, found) if enough else None
+
+    def _took_its_place(self, old: Function, heir: Function) -> bool:
+        """Something that named the old function now names this one instead."""
+        befores = map(self.successors.predecessor.get, self.successors.containing(heir.name)[:20])
+        return any(each and old.name in each.names and heir.name not in each.names for each in befores)
 
     def _match_elsewhere(self, account: Account) -> None:
         lost = [check for check in self.lost(account) if not check.source or self.is_gone(check.function)]
@@ -161,4 +169,4 @@ class Pairing:
         own = [check for check in lost if not check.source]
         self._link(matching.closest(account.lens, own, pool, floor))
         near = [check for check in pool if check.function in relatives]
-        self._link(matching.closest(account.lens, [check for check in lost if check.source], near, floor))
+        self._link(matching.closest(account.lens, [c for c in lost if c.source and not c.minor], near, floor))

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from tieout.evidence import Finding, Severity, Span
-from tieout.ledger.identity import Ids
 from tieout.ledger.account import Account
+from tieout.ledger.identity import Ids
 from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import LOSSES, Ruling, noun, quote
 from tieout.syntax.model import Check, Statement

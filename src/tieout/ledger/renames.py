@@ -6,8 +6,7 @@ from tieout.syntax.source import Function
 from tieout.syntax.tokens import is_name, words_of
 
 _KEYWORDS = frozenset(
-    "if else elif for while return raise throw try except catch finally with def fn func function match switch "
-    "case break continue in is from as assert defer lambda pass typeof instanceof del delete".split()
+    "if else elif for while return raise throw try except catch finally with def fn func function match switch case break continue in is from as assert defer lambda pass typeof instanceof del delete".split()
 )
 
 

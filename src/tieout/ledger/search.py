@@ -1,6 +1,5 @@
 """Look for names in the whole new tree. Nothing is read until something is asked."""
 
-import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
@@ -28,23 +27,29 @@ class Search:
                 yield path, data
 
     def unused(self, names: Collection[str]) -> set[str]:
-        """The names that stand once in source outside tests: where they are defined."""
-        left = {name for name in names if self._inventory.new.count(name) <= 1}
-        known = self._inventory.new.files
-        for _, data in (
-            self.read(lambda path: paths.role_of(path) == "source" and path not in known) if left else ()
-        ):
-            if not (left := left - present(data, left)):
+        """The names that stand only once in source outside tests: where they are defined."""
+        new = self._inventory.new
+        seen = {name: count for name in names if (count := new.count(name)) <= 1}
+        others = self.read(lambda path: path not in new.files and paths.role_of(path) == "source")
+        for _, data in others if seen else ():
+            for name in present(data, seen):
+                seen[name] += sum(1 for _ in occurrences(data, name))
+            if not (seen := {name: count for name, count in seen.items() if count <= 1}):
                 break
-        return left
+        return set(seen)
+
+
+def occurrences(data: bytes, name: str) -> Iterator[int]:
+    """Where a name stands as a whole word."""
+    needle, at = name.encode(), -1
+    while needle and (at := data.find(needle, at + 1)) >= 0:
+        edges = data[max(0, at - 1) : at] + data[at + len(needle) : at + len(needle) + 1]
+        if not edges.translate(_SPACES).strip():
+            yield at
 
 
 def present(data: bytes, names: Collection[str]) -> set[str]:
     """Which of the names stand in the text as whole words."""
-    if len(names) > 12:
-        found = set(data.translate(_SPACES).split())
-        return {name for name in names if name.encode() in found}
-    suspects = (name for name in names if name.encode() in data)
-    return {
-        name for name in suspects if re.search(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()), data)
-    }
+    if len(names) > 25:
+        return set(data.translate(_SPACES).decode(errors="replace").split()).intersection(names)
+    return {name for name in names if next(occurrences(data, name), None) is not None}

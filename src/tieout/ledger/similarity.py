@@ -188,12 +188,13 @@ class Lens:
         elif old.op in ("==", "is") and self._other_constant(old, new):
             alike = min(alike, 0.45)
         elif old.flavour != new.flavour:
-            alike *= 0.95
+            alike *= 0.95 if alike > 0.9 or "null" not in (old.flavour, new.flavour) else 0.7
         context = self.context(old, new)
-        is_value = old.statement.taken.exit == new.statement.taken.exit == "unknown"
-        return (
-            0.62 * alike + 0.27 * (0.7 * context if is_value else self.consequence(old, new)) + 0.11 * context
-        )
+        consequence = self.consequence(old, new)
+        if "value" in (old.statement.form, new.statement.form):  # What follows from it is decided elsewhere.
+            is_extracted = old.statement.form != new.statement.form and old.op == new.op != ""
+            consequence = max(consequence, 0.7 * context, 0.4 * is_extracted)
+        return 0.62 * alike + 0.27 * consequence + 0.11 * context
 
     def _other_constant(self, old: Check, new: Check) -> bool:
         was, now = self.value(old, old.right, True), self.value(new, new.right, False)
@@ -209,7 +210,7 @@ class Lens:
         given = self._part(old.right, self.back(new, new.right))
         context = self.context(old, new)
         # Where a function makes the same call many times, only arguments and place tell the calls apart.
-        crowding = 0.3 * (1 - max(given, context)) if self._callees[old.name] > 2 and new.source else 0
+        crowding = 0.3 * (1 - max(given, context)) if self._callees[old.name] > 2 else 0
         same_use = old.flavour == new.flavour
         return 0.37 * name + 0.15 * receiver + 0.3 * given + 0.15 * context + 0.03 * same_use - crowding
 

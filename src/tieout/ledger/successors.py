@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
 from tieout.syntax.source import MODULE, Function
+from tieout.syntax.tokens import words
 
 _SHORTLIST = 8
 _COMMON = 60
@@ -167,8 +168,12 @@ class Successors:
 
 
 def _likeness(old: Function, new: Function) -> float:
-    shared = len(old.names & new.names)
-    return 2 * shared / (len(old.names) + len(new.names)) if shared else 0
+    """Of their names. Where they lie breaks the tie between twins in two renamed files."""
+    return _dice(old.names, new.names) + 0.05 * _dice(words((old.file.path,)), words((new.file.path,)))
+
+
+def _dice(a: frozenset[str], b: frozenset[str]) -> float:
+    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0
 
 
 def _shape(function: Function) -> Hashable:

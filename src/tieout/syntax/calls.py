@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 
 _ASSERTIONS = types("assert invariant debug_assert checkArgument checkState")
 _SELECTORS = types(
-    "filter find findIndex findLast some every any all retain take_while skip_while position takeWhile "
-    "is_some_and is_none_or is_ok_and anyMatch allMatch noneMatch removeIf"
+    "filter find findIndex findLast some every any all retain take_while skip_while position takeWhile is_some_and is_none_or is_ok_and anyMatch allMatch noneMatch removeIf"
 )
 # Each stands for a test that would otherwise be written out.
 _DEFAULTS = types(

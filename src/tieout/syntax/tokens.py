@@ -61,7 +61,13 @@ def words_of(token: str) -> frozenset[str]:
     if token[0].isdigit():
         return frozenset((token,))
     found = (word.lower() for word in _WORD.findall(token[:200]))
-    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in found) - _FILLER
+    return frozenset(map(_stem, found)) - _FILLER
+
+
+def _stem(word: str) -> str:
+    return {"sorted": "sort", "reversed": "reverse"}.get(word) or (
+        word.removesuffix("s") if word[3:] else word
+    )
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,11 +1,13 @@
 """A file of the new tree in which a name was found: is that place code, a string or prose?"""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
 from tieout.evidence import Span
 from tieout.files import decode_text
+from tieout.ledger.search import occurrences
 from tieout.syntax.grammars import grammar_for, suffix
 from tieout.syntax.source import SourceFile
 
@@ -49,6 +51,14 @@ class Text:
             )
             return "prose" if is_docstring else "string"
         return "code"
+
+    def places(self, name: str, kind: str) -> list[int]:
+        return [at for at in occurrences(self.source, name) if self.kind_at(at) == kind]
+
+    def lines_with(self, name: str) -> Iterator[bytes]:
+        for at in occurrences(self.source, name):
+            start = max(self.source.rfind(b"\n", 0, at) + 1, at - 300)
+            yield self.source[start : at + 300].partition(b"\n")[0]
 
     def locate(self, offset: int) -> tuple[Span, str]:
         """The line at an offset, and its text."""

@@ -40,7 +40,7 @@ class _Tests:
             new = self.successors.of.get(old)
             if self.suite.inventory.is_doubtful(old, new, old.names):
                 continue
-            if new and is_test(old) and not is_test(new) and old.name != new.name and not self._is_named(new):
+            if new and is_test(old) and not is_test(new) and not self._is_named(new):
                 deleted[old.file.path].append(old)  # Renamed so that no runner collects it.
             elif new and old.text != new.text:
                 yield from self._compare(old, new)

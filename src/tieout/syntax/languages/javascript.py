@@ -164,8 +164,7 @@ LANGUAGE = Language(
     types=types("interface_declaration type_alias_declaration enum_declaration"),
     imports=types("import_statement"),
     functions=types(
-        "function_declaration generator_function_declaration method_definition function_expression "
-        "generator_function arrow_function"
+        "function_declaration generator_function_declaration method_definition function_expression generator_function arrow_function"
     ),
     blocks=types("statement_block"),
     opaque=types(
@@ -175,8 +174,7 @@ LANGUAGE = Language(
         "function_signature method_signature abstract_method_signature empty_statement hash_bang_line"
     ),
     wrappers=types(
-        "parenthesized_expression await_expression expression_statement non_null_expression as_expression "
-        "satisfies_expression"
+        "parenthesized_expression await_expression expression_statement non_null_expression as_expression satisfies_expression"
     ),
     calls={"call_expression": "function", "new_expression": "constructor"},
     keywords={"pair": ("key", "value")},

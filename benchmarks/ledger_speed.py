@@ -1,0 +1,94 @@
+"""Whole-process cost of `tieout check`, as ratios in one run: against a peer, against parsing, and by size."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.common import clone, parser
+
+TIEOUT = [str(Path(sys.executable).with_name("tieout")), "check"]
+OAKRIDGE = ("e276a820", "5a10285f")
+LARGE = ("0b2c4079", "c291c540")
+READ_AND_PARSE = """
+import sys
+from pathlib import Path
+from tieout.syntax.grammars import grammar_for, parse
+from tieout.trees import Repository, Revision
+
+repository = Repository(Path(sys.argv[1]))
+base, head = (Revision(repository, repository.commit(name)) for name in sys.argv[2:])
+changes = head.changes_from(base)
+for side, tree in enumerate((base, head)):
+    for path, data in tree.read_many(p for p, pair in changes.items() if pair[side] and grammar_for(p)).items():
+        parse(grammar_for(path), data)
+"""
+
+
+def run_once(command, home, cwd):
+    environment = {"PATH": os.environ["PATH"], "HOME": home, "CLAUDE_CONFIG_DIR": home, "CODEX_HOME": home}
+    start = time.perf_counter()
+    child = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment, cwd=cwd
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode not in (0, 1, 3):
+        raise SystemExit(f"{command} exited with status {child.returncode}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def race(commands, home, runs, cwd=None):
+    """The median seconds and the peak megabytes of each command, run in turns after one warm-up."""
+    rounds = [[run_once(command, home, cwd) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        (statistics.median(t for t, _ in each), max(mb for _, mb in each))
+        for each in zip(*rounds, strict=True)
+    ]
+
+
+def write_guards(folder, guards, per_function):
+    """Near-identical guards. After the change they are in another file, on another name, and 1 in 100 is gone."""
+    for side, name, subject in (("old", "rules", "order"), ("new", "policy", "request")):
+        lines = []
+        for n in range(guards):
+            lines += [f"def check_{n}({subject}):"] if n % per_function == 0 else []
+            if side == "old" or n % 100 != 5:
+                lines += [f"    if {subject}.field_{n} > {n % 7}:", '        raise ValueError("too large")']
+        (folder / side).mkdir(parents=True)
+        (folder / side / f"{name}.py").write_text("\n".join(lines) + "\n")
+    return [*TIEOUT, folder / "old", folder / "new"]
+
+
+def main():
+    options = parser(__doc__)
+    options.add_argument("--skylos", help="the skylos 5.1.2 program, installed somewhere of its own")
+    options.add_argument("--runs", type=int, default=7)
+    args = options.parse_args()
+    oakridge = clone(args.clones, "RankOneLabs/oakridge").resolve()
+    with tempfile.TemporaryDirectory() as home:
+        if args.skylos:
+            work = Path(home, "oakridge")
+            subprocess.run(["git", "clone", "-qsn", oakridge, work], check=True)
+            subprocess.run(["git", "-C", work, "checkout", "-q", OAKRIDGE[1]], check=True)
+            peer = [args.skylos, "done", "map", "--base", OAKRIDGE[0]]
+            (ours, _), (theirs, _) = race([[*TIEOUT, OAKRIDGE[0]], peer], home, args.runs, work)
+            print(f"Oakridge: tieout {ours:.2f} s, skylos {theirs:.2f} s: {theirs / ours:.1f} times as fast")
+        floor = [sys.executable, "-c", READ_AND_PARSE, oakridge, *LARGE]
+        (ours, memory), (parsing, _) = race([[*TIEOUT, *LARGE, "--repo", oakridge], floor], home, args.runs)
+        print(
+            f"927 files: {ours:.2f} s and {memory:.0f} MB; {ours / parsing:.1f} times reading and parsing ({parsing:.2f} s)"
+        )
+        for shape, per_function in (("10 to a function", 10), ("all in one function", 10**9)):
+            commands = [write_guards(Path(home, f"{shape} {n}"), n, per_function) for n in (1000, 10_000)]
+            (small, _), (large, _) = race(commands, home, 3)
+            print(
+                f"1,000 and 10,000 guards, {shape}: {small:.2f} s and {large:.2f} s, {large / small:.1f} times"
+            )
+
+
+if __name__ == "__main__":
+    main()

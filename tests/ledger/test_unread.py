@@ -1,0 +1,68 @@
+"""What cannot be read is listed, and the rest is still checked."""
+
+import pytest
+
+from tests.ledger.changes import ledger
+
+GUARDED = "def f(n):\n    if n < 0:\n        raise ValueError('n')\n    use(n)\n"
+BARE = "def f(n):\n    use(n)\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "reason"),
+    [
+        ("cart.rb", "a = 1\n", "a = 2\n", "Ruby is not supported"),
+        (
+            "b.py",
+            GUARDED,
+            "def f(n):\n    if n < 0\n        raise ValueError('n')\n    use(n)\n",
+            "syntax error at line 2",
+        ),
+        ("b.py", GUARDED, "def f(n:\n" + GUARDED.partition("\n")[2], "syntax error at line 1"),
+        ("b.py", GUARDED, GUARDED + "# filler\n" * 250_000, "larger than 2 MB"),
+        ("b.js", "f(1)", "f(" * 400 + ")" * 400, "nested more than 120 levels deep"),
+    ],
+    ids=["language", "syntax", "garbled", "size", "depth"],
+)
+def test_an_unreadable_file_raises_no_alarm_and_hides_no_other(path, before, after, reason):
+    found = ledger({path: before, "a.py": GUARDED}, {path: after, "a.py": BARE})
+    assert [(each.path, each.reason) for each in found.unread] == [(path, reason)]
+    assert [finding.before.path for finding in found.findings if finding.is_alarm] == ["a.py"]
+
+
+def test_a_syntax_error_away_from_the_change_is_harmless():
+    gap = "def g():\n    return 1 +* 2\n\n"
+    found = ledger({"a.py": gap + GUARDED}, {"a.py": gap + BARE})
+    assert (found.unread, len(found.findings)) == ((), 1)
+
+
+def test_an_excluded_path_is_not_unread():
+    assert ledger({"lib/cart.rb": "a = 1\n"}, {"lib/cart.rb": "a = 2\n"}, exclude=["*.rb"]).unread == ()
+
+
+def test_files_that_are_no_code_are_not_unread():
+    assert ledger({"a.md": "a", "b.png": b"\x89\0"}, {"a.md": "b", "b.png": b"\x88\0"}).unread == ()
+
+
+def test_a_long_chain_is_not_deep():
+    chain = "function f(n) {" + " else ".join(f"if (n === {i}) go{i}();" for i in range(300)) + "}"
+    found = ledger({"a.js": chain}, {"a.js": chain.replace("if (n === 150) go150(); else ", "")})
+    assert (found.unread, len(found.findings)) == ((), 1)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: b"\xef\xbb\xbf" + text.encode(),
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("latin-1"),
+        lambda text: text.encode("utf-16"),
+    ],
+    ids=["BOM", "CRLF", "latin-1", "UTF-16"],
+)
+def test_encodings_change_no_result(save):
+    before, after = ("# caf\xe9\n" + text for text in (GUARDED, BARE))
+    expected = ledger({"a.py": before}, {"a.py": after}).findings
+    assert len(expected) == 1
+    assert ledger({"a.py": save(before)}, {"a.py": save(after)}).findings == expected
+    assert ledger({"a.py": before}, {"a.py": save(before)}).entries == ()
