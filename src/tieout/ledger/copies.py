@@ -36,7 +36,7 @@ def find(pairing: Pairing) -> Iterator[Ruling]:
             yield from _Copy(pairing, caller, caller.old, path).missing()
         for original in _originals(pairing, caller, successor) if copies[caller] else ():
             for copy, (call, names) in copies[caller].items():
-                if len(original.names & names) >= 0.3 * len(original.names):
+                if len(original.names & names) >= 0.45 * len(original.names):
                     yield from _Copy(
                         pairing, caller, original, _through(pairing, call, copy, original)
                     ).missing()
@@ -102,7 +102,8 @@ def _through(pairing: Pairing, call: Check, copy: Function, original: Function) 
     own = [instance(check, None, {}) for check in copy.checks]
     calls = [check for check in own if check.kind == "call"]
     fallback = pairing.successors.of.get(original) or pairing.successors.untouched.get(original, original)
-    reached = list(pairing.after.expand(copy, calls, lambda _, helper: helper is not fallback))
+    quest = pairing.families.quest([check for check in original.checks if not check.minor])
+    reached = pairing.after.expand(copy, calls, lambda _, helper: helper is not fallback, quest)
     delegates = any(check.name == fallback.called_as for check in calls)
     return Path(
         f"the new {copy.name}", call, [] if delegates and copy.name != original.name else own + reached

@@ -7,10 +7,12 @@ from functools import cached_property
 from tieout.ledger import matching
 from tieout.ledger.account import Account
 from tieout.ledger.inventory import Inventory
-from tieout.ledger.reach import Library, Reach, instance
+from tieout.ledger.library import Library
+from tieout.ledger.reach import Quest, Reach, instance
 from tieout.ledger.successors import Successors
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function
+from tieout.syntax.tokens import NAME
 
 _MOST = 60
 
@@ -36,7 +38,16 @@ class Families:
             or any(map(self.successors.is_fresh, self.after.resolve(call.name, call.function)))
         ]
 
-    def widen(self, account: Account, successor: Function, calls: list[Check]) -> None:
+    def quest(self, lost: list[Check]) -> Quest:
+        """Look for the rarer names of these checks, and further the more of them there are."""
+        texts = (
+            each.function.file.source[each.start : min(each.statement.end, each.start + 200)] for each in lost
+        )
+        names = b" ".join(set(NAME.findall(b" ".join(texts)))).decode(errors="replace").split()
+        weights = {name: 1 / len(holders) for name in names if (holders := self.successors.containing(name))}
+        return Quest(weights, 3000, 6000 + 700 * len(lost))
+
+    def add_helpers(self, account: Account, successor: Function, calls: list[Check], quest: Quest) -> None:
         called = {check.name for check in account.old.checks if check.kind == "call"}
 
         def is_new(call: Check, helper: Function) -> bool:
@@ -44,48 +55,36 @@ class Families:
             known = self.successors.renamed.get(call.name, call.name) in called
             return not (call.source and known) or self.successors.is_fresh(helper)
 
-        account.news += self.after.expand(successor, calls, is_new)
-        self._add_mentioned(account, successor)
-        self._add_left_behind(account, successor)
+        account.news += self.after.expand(
+            successor, calls, is_new, quest, lambda each: self._mentioned(each, account)
+        )
 
-    def gains(self, function: Function) -> list[Check]:
+    def gains(self, function: Function, quest: Quest) -> list[Check]:
         """Copies of a function's checks and of its fresh helpers' checks."""
         own = [instance(check, None, {}) for check in function.checks]
         calls = [check for check in own if check.kind == "call"]
-        return own + list(self.after.expand(function, calls, lambda _, each: self.successors.is_fresh(each)))
-
-    def _add_mentioned(self, account: Account, successor: Function) -> None:
-        """Callbacks, components, tables, classes and nested functions are named without being called."""
-        holders = [successor, *filter(self.successors.is_fresh, account.helpers())]
-        reached = {successor, *account.helpers()}
-        for holder in holders:
-            for helper in self._mentioned(holder, account):
-                if helper not in reached and len(holders) < 4 * _MOST:
-                    account.news += (gained := self.gains(helper))
-                    holders += (
-                        found := [
-                            f
-                            for f in dict.fromkeys([helper, *(c.function for c in gained)])
-                            if f not in reached
-                        ]
-                    )
-                    reached.update(found)
+        return own + self.after.expand(function, calls, lambda _, each: self.successors.is_fresh(each), quest)
 
     def _mentioned(self, holder: Function, account: Account) -> Iterator[Function]:
-        is_fresh = self.successors.is_fresh
-        yield from filter(is_fresh, holder.children)
+        """Callbacks, components, tables, classes and nested functions are named without being called."""
+        successors = self.successors
+        if holder is not account.new and not successors.is_fresh(holder):
+            return
+        if holder is account.new:
+            yield from filter(successors.is_fresh, holder.children)
         for name in sorted(holder.vocabulary & self.inventory.new.by_name.keys()):
+            is_new_here = successors.renamed.get(name, name) not in account.old.names
             for helper in self.after.resolve(name, holder):
-                is_new_here = self.successors.renamed.get(name, name) not in account.old.names
-                if is_fresh(helper) or (
-                    is_new_here and (not helper.is_callable or self.successors.differs(helper))
+                if successors.is_fresh(helper) or (
+                    is_new_here and (not helper.is_callable or successors.differs(helper))
                 ):
                     yield helper
         for name in sorted((holder.vocabulary & self._fresh_classes.keys()) - account.old.names):
             methods = self._fresh_classes[name][:_MOST]
-            origins = {each.owner for each in map(self.successors.predecessor.get, methods) if each}
-            known = account.old.names | {account.old.owner}
-            if known.isdisjoint(origins):  # Otherwise it is an old class under a new name.
+            origins = {each.owner for each in map(successors.predecessor.get, methods) if each}
+            if account.old.owner not in origins and account.old.names.isdisjoint(
+                origins
+            ):  # Else it was only renamed.
                 yield from methods
 
     @cached_property
@@ -97,40 +96,35 @@ class Families:
                 found[owner].append(function)
         return dict(found)
 
-    def _add_left_behind(self, account: Account, successor: Function) -> None:
-        """The checks of helpers that were deleted, or that the successor no longer reaches."""
-        successors = self.successors
-        reached = successor.names.union(
-            *(each.names for each in account.helpers() if successors.is_fresh(each))
-        )
+    def add_left_behind(self, account: Account, successor: Function, lost: list[Check]) -> None:
+        """The checks of helpers that were deleted, or that the successor no longer calls."""
+        successors, ended = self.successors, set(lost)
 
         def is_left(call: Check, helper: Function) -> bool:
             now = successors.of.get(helper) or successors.untouched.get(helper)
-            return self.before.is_certain(call, helper) and (now is None or now.called_as not in reached)
+            is_unused = now is not None and call in ended and now.called_as not in successor.names
+            return (now is None or is_unused) and self.before.is_certain(call, helper)
 
-        calls = [check for check in account.old.checks if check.kind == "call"]
-        seen = list(self.before.expand(account.old, calls, is_left))
+        calls = [
+            c for c in account.old.checks if c.kind == "call" and (c in ended or c.name in self.gone_names)
+        ]
+        seen = self.before.expand(account.old, calls, is_left)
         followed = {check.function for check in seen}
         for child in account.old.children:
             if child not in successors.of and child not in followed:
                 seen += [instance(check, None, {}) for each in child.walk() for check in each.checks]
         account.olds += matching.pairable(check for check in seen if check.function is not account.old)
 
-    def relatives(self, function: Function) -> set[Function]:
-        """The changed functions that call it or that it calls, directly or through one more."""
-        found: set[Function] = set()
-        for step in (self._callers, self._callees):
-            near = step(function)[:_MOST]
-            found.update(near, *(step(each)[:12] for each in near[:12]))
-        return found - {function}
-
-    def _callers(self, function: Function) -> list[Function]:
-        name = function.called_as
-        tops = self.successors.containing(name)
-        inner = (each for top in tops for each in top.walk()) if len(tops) <= _MOST else ()
-        return [each for each in inner if name in each.names and each.name != function.name]
-
-    def _callees(self, function: Function) -> list[Function]:
-        names = sorted(function.names & self.inventory.new.by_name.keys())
-        found = (each for name in names for each in self.after.resolve(name, function))
-        return [each for each in found if self.successors.differs(each)]
+    def are_related(self, one: Function, other: Function) -> bool:
+        """One calls the other, directly or through a third changed function."""
+        for caller, callee in ((one, other), (other, one)):
+            between = self.successors.containing(callee.called_as)[:_MOST]
+            if callee.name != caller.name and callee.called_as in caller.names:
+                return True
+            if any(
+                each.called_as in caller.names and each not in (one, other)
+                for each in between
+                if each.name not in (one.name, other.name)
+            ):
+                return True
+        return False

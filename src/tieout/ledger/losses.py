@@ -4,11 +4,11 @@ import re
 from functools import cached_property
 
 from tieout.ledger.account import Account
+from tieout.ledger.matching import is_protective
 from tieout.ledger.pair import Pairing
 from tieout.ledger.retirement import Remains
 from tieout.ledger.ruling import Ruling, quote
 from tieout.ledger.similarity import outcome_tokens
-from tieout.syntax.language import types
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function
 from tieout.syntax.tokens import is_constant, is_name, words
@@ -16,9 +16,6 @@ from tieout.syntax.tokens import is_constant, is_name, words
 _KINDS = {"handler": 0.8, "call": 0.75, "raise": 0.8, "reset": 0.5}
 _FORMS = {"if": 0.8, "assert": 0.9, "arm": 0.8, "choice": 0.65, "loop": 0.6, "value": 0.55}
 _RETHROW = re.compile(rb"\b(raise|throw)( \w+)?;?\s*}?\s*$")
-_PROTECTIVE = types(
-    "sanitize sanitise escape quote normalize normalise validate verify clamp redact mask deepcopy copy sorted strip trim lower realpath canonicalize clean freeze dedupe unique"
-)
 _MOST = 120
 
 
@@ -46,7 +43,7 @@ class Losses:
             return False
         name, left = words((old.name,)), self.remains.vocabulary
         subject = [token for token in old.right or old.left[:-1] if is_name(token)]
-        cleans = not _PROTECTIVE.isdisjoint(name) and bool(subject) and left.issuperset(subject)
+        cleans = is_protective(old) and bool(subject) and left.issuperset(subject)
         helpers = self.pairing.after.resolve(old.name, self.account.new)
         tests = any(check.kind == "condition" for each in helpers for check in each.checks)
         # A getter that checks something was replaced by the field that it reads.

@@ -4,16 +4,34 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from tieout.ledger.similarity import Lens, key, outcome_tokens, setting
+from tieout.syntax.language import types
 from tieout.syntax.model import Check
-from tieout.syntax.tokens import words
+from tieout.syntax.tokens import Tokens, is_literal, words
 
 PAIRED = ("condition", "handler", "call", "raise", "reset")
-_CANDIDATES = 24
+_PROTECTIVE = types(
+    "sanitize sanitise escape quote normalize normalise validate verify clamp redact mask deepcopy copy "
+    "sort strip trim lower realpath canonicalize clean freeze dedupe unique"
+)
+_CANDIDATES = 10
 _AGAIN = 0.72
 
 
 def pairable(checks: Iterable[Check]) -> list[Check]:
     return [check for check in checks if check.kind in PAIRED]
+
+
+def is_trivial(check: Check) -> bool:
+    """Nothing could be reported of it, whatever its counterpart."""
+    if not check.minor or check.error or check.kind == "condition":
+        return False
+    configured = any(each.name or is_literal(each.value) for each in check.arguments)
+    return not configured and not is_protective(check)
+
+
+def is_protective(call: Check) -> bool:
+    """Its name says that it cleans the value which passes through it."""
+    return not _PROTECTIVE.isdisjoint(words(call.left[-1:]))
 
 
 def signature(check: Check) -> Hashable:
@@ -38,7 +56,7 @@ def identical(olds: list[Check], news: list[Check], placed: bool = True) -> dict
             if new not in taken and (group := groups.get(by(new))):
                 group[1].append(new)
         for befores, afters in groups.values():
-            if len(befores) == len(afters) or len(afters) > _CANDIDATES:
+            if len(befores) == len(afters) or len(afters) > 2 * _CANDIDATES:
                 found.update(zip(befores, afters, strict=False))
     return found
 
@@ -51,21 +69,23 @@ def closest(
     used: Iterable[Check] = (),
 ) -> dict[Check, Check]:
     """Each old check is scored against the few new ones that share its rarest words, to stay linear."""
-    kinds = {old.kind for old in olds}
+    wanted = [_handles(old, old.tokens + old.origin) for old in olds]
+    sought, kinds = frozenset().union(*wanted), {old.kind for old in olds}
     index: dict[tuple[str, str], list[Check]] = defaultdict(list)
     for new in news:
         if new.kind in kinds:
-            for word in _handles(new, lens.back(new, new.tokens + new.origin), lens.back(new, new.left[-1:])):
+            for word in _handles(new, lens.back(new, new.left + new.right + new.origin)) & sought:
                 index[new.kind, word].append(new)
     scored = []
-    for rank, old in enumerate(olds):
-        handles = sorted(_handles(old, old.tokens + old.origin, old.left[-1:]))
+    for rank, (old, handles) in enumerate(zip(olds, wanted, strict=True)):
         candidates: dict[Check, None] = {}
-        for posting in sorted((index.get((old.kind, word), []) for word in handles), key=len):
+        for posting in sorted((index.get((old.kind, word), []) for word in sorted(handles)), key=len):
             if len(candidates) >= _CANDIDATES:
                 break
-            start = max(0, len(posting) * rank // len(olds) - _CANDIDATES)
-            candidates |= dict.fromkeys(posting[start : start + 2 * _CANDIDATES])
+            start = (
+                max(0, len(posting) * rank // len(olds) - _CANDIDATES) if posting[3 * _CANDIDATES :] else 0
+            )
+            candidates |= dict.fromkeys(posting[start : start + 3 * _CANDIDATES])
         scored += [
             (score, old, new) for new in candidates if (score := lens.score(old, new)) >= floor(old, new)
         ]
@@ -80,9 +100,12 @@ def closest(
     return found
 
 
-def _handles(check: Check, tokens: tuple[str, ...], name: tuple[str, ...]) -> frozenset[str]:
+def _handles(check: Check, tokens: Tokens) -> frozenset[str]:
+    """What a counterpart must have in common with a check."""
     if check.kind == "handler":
         return frozenset(("",))
-    if check.kind == "call":
-        return words(name) | {" ".join(name), " ".join(tokens)}
-    return words(tokens) | {" ".join(check.tokens)}
+    whole = " ".join(tokens[: len(check.left) + len(check.right)])
+    return words(tokens[len(check.left) - 1 : len(check.left)] if check.kind == "call" else tokens) | {
+        whole,
+        check.name,
+    }

@@ -1,5 +1,6 @@
 """Find each old check's counterpart: in its function's successor, then in helpers, then anywhere new."""
 
+import math
 from collections import defaultdict
 
 from tieout.ledger import matching
@@ -32,7 +33,7 @@ class Pairing:
         self._run(progress)
 
     def lens(self, old: Function) -> Lens:
-        return Lens(old, self.inventory, self.successors.renamed)
+        return Lens(old, self.successors.of.get(old), self.inventory, self.successors.renamed)
 
     def is_gone(self, function: Function) -> bool:
         return function in self._gone
@@ -57,30 +58,31 @@ class Pairing:
         calls = {}
         for index, (account, successor) in enumerate(living.items()):
             progress(f"pairing {index + 1} of {len(living)} functions")
-            if self.lost(account) or not account.old.names.isdisjoint(self.families.gone_names):
+            self.families.add_left_behind(account, successor, self.lost(account))
+            if wanted := [check for check in self.lost(account) if not matching.is_trivial(check)]:
                 calls[account] = self.families.new_calls(account, self.claims)
-                self.families.widen(account, successor, calls[account])
-                self._match_within(account)
-        self._follow_far({account: found for account, found in calls.items() if self._wants(account)})
+                self.families.add_helpers(account, successor, calls[account], self.families.quest(wanted))
+            self._match_within(account)
+        self._follow_far({account: found for account, found in calls.items() if self._missing(account)})
         self._adopt_folded()
         for account in self.accounts.values():
-            if self._wants(account):
-                self._match_elsewhere(account)
+            self._match_elsewhere(account)
 
-    def _wants(self, account: Account) -> bool:
-        return any(not check.minor or check.error for check in self.lost(account))
+    def _missing(self, account: Account) -> list[Check]:
+        """The lost checks that would be reported."""
+        owed = (check for check in self.lost(account) if not check.source or self.is_gone(check.function))
+        return [check for check in owed if not check.minor or check.error]
 
     def _match_within(self, account: Account) -> None:
-        """Its own checks choose first: a helper's are only there in case it was inlined."""
+        """Its own checks choose first: a surviving helper's are only there in case it was inlined."""
         for borrowed in (False, True):
             lost = [
-                check
-                for check in self.lost(account)
-                if borrowed or not check.source or self.is_gone(check.function)
+                c for c in self.lost(account) if borrowed == bool(c.source and not self.is_gone(c.function))
             ]
             if lost:
                 self._link(matching.identical(lost, matching.pairable(self.spare(account)), placed=False))
-            if lost := [check for check in lost if check not in self.links]:
+            lost = [check for check in lost if check not in self.links]
+            if lost := [check for check in lost if len(lost) < 20 or not matching.is_trivial(check)]:
                 used = (self.links[check].root for check in account.olds if check in self.links)
                 self._link(matching.closest(account.lens, lost, self.spare(account), self._floor, used))
 
@@ -96,7 +98,8 @@ class Pairing:
         }
         self.families.library.prepare(dict.fromkeys(found[0].function.file for found in unknown.values()))
         for account, found in unknown.items():
-            if seen := list(self.after.expand(found[0].function, found, lambda *_: True, far=True)):
+            quest = self.families.quest(self._missing(account))
+            if seen := self.after.expand(found[0].function, found, lambda *_: True, quest, far=True):
                 account.news += seen
                 self._match_within(account)
 
@@ -107,10 +110,10 @@ class Pairing:
         }
         for old in self.successors.gone:
             account = self.accounts[old]
-            if old in seen or not self._wants(account):
+            if old in seen or not self._missing(account):
                 continue
-            heirs = (new for top in self.successors.shortlist(old)[:4] for new in top.walk())
-            trials = [self._try_heir(account, heir) for heir in heirs if self._has_gained(heir, old)]
+            heirs = [heir for heir in self.successors.shortlist(old) if self._has_gained(heir, old)]
+            trials = [self._try_heir(account, heir) for heir in heirs[:3]]
             if best := max(filter(None, trials), key=lambda trial: len(trial[2]), default=None):
                 account.new, account.news, found = best
                 self._link(found)
@@ -120,10 +123,13 @@ class Pairing:
     def _has_gained(self, heir: Function, old: Function) -> bool:
         before = self.successors.predecessor.get(heir)
         settled = before is not None and before.title == heir.title and len(heir.names - before.names) < 5
-        return not settled and len(heir.names & old.names) >= 0.25 * len(old.names)
+        return not settled and len(heir.names & old.names) >= 0.35 * len(old.names)
 
     def _try_heir(self, account: Account, heir: Function) -> _Trial | None:
-        old, pool = account.old, self.families.gains(heir)
+        old, pool = (
+            account.old,
+            self.families.gains(heir, self.families.quest(self._missing(account))._replace(free=0)),
+        )
         found = matching.closest(account.lens, account.olds, pool, lambda *_: _RELATED)
         used = {token for check in account.olds for token in check.tokens if is_name(token)}
         beside = heir.file.path == old.file.path or heir in self.successors.predecessor
@@ -139,34 +145,37 @@ class Pairing:
         return any(each and old.name in each.names and heir.name not in each.names for each in befores)
 
     def _match_elsewhere(self, account: Account) -> None:
-        lost = [check for check in self.lost(account) if not check.source or self.is_gone(check.function)]
-        holders: dict[Function, None] = {}
-        for check in lost:
-            if not check.minor or check.error:
-                names = [token for token in check.tokens if is_name(token)]
-                postings = sorted(filter(None, map(self.successors.containing, names)), key=len)
-                holders |= dict.fromkeys(holder for posting in postings[:2] for holder in posting[:12])
-        functions = [
-            each for top in holders if top.file.family == account.old.file.family for each in top.walk()
-        ]
-        relatives = self.families.relatives(account.new) if account.new and functions else set()
+        if not (missing := self._missing(account)):
+            return
+        holders = dict.fromkeys(each for check in missing for each in self._holders(check))
+        relatives = {each for each in holders if account.new and self.families.are_related(account.new, each)}
 
         def is_free(check: Check) -> bool:
             """Several functions may hand the same check to a relative, unless that had it already."""
             claims = self.claims.get(check)
-            shareable = check.function in relatives or (
-                account.new is None and check.function is not account.old
-            )
+            shareable = check.function in relatives or account.new is None
             own = self.successors.predecessor.get(check.function)
             return not claims or (
                 shareable and all(claim.function not in (own, account.old) for claim in claims)
             )
 
         def floor(old: Check, new: Check) -> float:
-            return _RELATED if new.function in relatives and new not in self.claims else _ANYWHERE
+            if new.function in relatives:
+                return _ANYWHERE if new in self.claims else _RELATED
+            return math.inf if old.source else _ANYWHERE
 
-        pool = [check for each in functions for check in each.checks if is_free(check)]
-        own = [check for check in lost if not check.source]
-        self._link(matching.closest(account.lens, own, pool, floor))
-        near = [check for check in pool if check.function in relatives]
-        self._link(matching.closest(account.lens, [c for c in lost if c.source and not c.minor], near, floor))
+        pool = [check for each in holders for check in each.checks if is_free(check)]
+        self._link(matching.closest(account.lens, missing, pool, floor))
+
+    def _holders(self, check: Check) -> list[Function]:
+        """The changed functions that hold most of a check's names, its rarest among them."""
+        names = {token for token in check.tokens if is_name(token)}
+        rarest = min(filter(None, map(self.successors.containing, sorted(names))), key=len, default=[])
+
+        def holds(function: Function) -> bool:
+            return function.file.family == check.function.file.family and len(
+                names & function.names
+            ) >= 0.7 * len(names)
+
+        tops = list(filter(holds, rarest))[:8] if len(rarest) < 40 else []
+        return [each for top in tops for each in top.walk() if holds(each)]

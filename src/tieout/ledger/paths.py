@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from tieout.syntax.grammars import grammar_for, suffix
@@ -59,6 +60,7 @@ _UNSUPPORTED = {
 }
 
 
+@lru_cache(maxsize=1 << 16)
 def role_of(path: str) -> Role:
     if not grammar_for(path) and suffix(path) not in _UNSUPPORTED:
         return "other"

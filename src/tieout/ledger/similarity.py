@@ -36,18 +36,29 @@ def setting(check: Check) -> Tokens:
 class Lens:
     """Reads new code in an old function's names, and weighs words by how rare they are in that function."""
 
-    def __init__(self, old: Function, inventory: Inventory, renamed: dict[str, str]) -> None:
-        self.old = old
+    def __init__(
+        self, old: Function, successor: Function | None, inventory: Inventory, renamed: dict[str, str]
+    ) -> None:
+        self.old, self.successor = old, successor
+        self._spellings: dict[tuple[Function, Function], dict[str, str]] = {}
+        self._weighed: dict[Words, float] = {}
         self._inventory = inventory
         self._renamed = renamed
         self._maps: dict[Function, dict[str, str]] = {}
         self._around: dict[Check, Words] = {}
 
     def names(self, new: Function) -> dict[str, str]:
-        if new not in self._maps:
-            learnt = renames.learn(self.old, new) if new.file.path in self._inventory.new.files else {}
-            self._maps[new] = {name: was for name, was in learnt.items() if self._may_rename(was, name)}
-        return self._maps[new]
+        """The old name of each name that is new in a function. Unrelated functions share no renames."""
+        if (found := self._maps.get(new)) is None:
+            is_new = new.file is not self.old.file and new.file.path in self._inventory.new.files
+            akin = new is self.successor or len(new.names & self.old.names) >= 0.45 * min(
+                len(new.names), len(self.old.names)
+            )
+            learnt = renames.learn(self.old, new) if is_new and akin else {}
+            found = self._maps[new] = {
+                name: was for name, was in learnt.items() if self._may_rename(was, name)
+            }
+        return found
 
     def _may_rename(self, was: str, name: str) -> bool:
         """`Role.ADMIN` to `Role.GUEST`, or `close` to `flush`, is a rename only if the change shows it elsewhere."""
@@ -67,10 +78,15 @@ class Lens:
 
     def back(self, check: Check, tokens: Tokens) -> Tokens:
         """Tokens of a new check, as the old function would have spelt them."""
-        if check.function.file is self.old.file or check.function.file.path not in self._inventory.new.files:
-            return tokens
-        names, outer = self.names(check.function), self.names(_outermost(check))
-        return tuple(names.get(t) or outer.get(t) or self._renamed.get(t, t) for t in tokens)
+        place = check.function, _outermost(check)
+        if (names := self._spellings.get(place)) is None:
+            renamed = {name: self._renamed[name] for name in self._renamed.keys() & check.function.names}
+            names = self._spellings[place] = renamed | self.names(place[1]) | self.names(place[0])
+        return (
+            tokens
+            if names.keys().isdisjoint(tokens)
+            else tuple([names.get(token, token) for token in tokens])
+        )
 
     def value(self, check: Check, tokens: Tokens, old: bool) -> Tokens:
         """The literal that a constant stands for, where the change shows it."""
@@ -85,9 +101,11 @@ class Lens:
         return {word: 1 / (1 + 0.4 * math.log(count)) for word, count in seen.items()}
 
     def weigh(self, found: Words) -> float:
-        return math.fsum(
-            self._weights.get(word, 0.8) if word[1:] or word.isdigit() else 0.25 for word in found
-        )
+        if (weight := self._weighed.get(found)) is None:
+            weights = self._weights
+            each = [weights.get(word, 0.8) if word[1:] or word.isdigit() else 0.25 for word in found]
+            weight = self._weighed[found] = math.fsum(each)
+        return weight
 
     def overlap(self, a: Words, b: Words) -> float:
         """Between equal (Dice) and contained: `timeout` is much like `config.timeout`."""

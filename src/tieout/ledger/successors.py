@@ -1,6 +1,5 @@
 """Which new function each changed old function became."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
@@ -20,6 +19,7 @@ class Successors:
         """Only for functions that changed or moved."""
         self.untouched: dict[Function, Function] = {}
         self.predecessor: dict[Function, Function] = {}
+        self._shortlists: dict[Function, list[Function]] = {}
         self.shared: set[Function] = set()
         """Old functions that were folded into one that has another predecessor."""
         olds, news = list(olds), list(news)
@@ -142,8 +142,7 @@ class Successors:
             (_likeness(old, new) + 0.15 * (old.name == new.name), old, new)
             for old in orphans
             if old.checks
-            for top in self.shortlist(old)
-            for new in top.walk()
+            for new in self.shortlist(old)
             if new.is_callable == old.is_callable
         ]
         self._link_best(scored, floor=0.5)
@@ -156,15 +155,32 @@ class Successors:
         self._match([old for old in orphans if len(old.checks) > 1], news, _shape, floor=0)
 
     def shortlist(self, old: Function) -> list[Function]:
-        """The new functions that share most of its rare names."""
-        votes: dict[Function, float] = Counter()  # type: ignore[assignment]
-        for name in sorted(old.names):
-            if len(holders := self.containing(name)) <= _COMMON:
-                for holder in holders:
-                    votes[holder] += 1 / math.sqrt(len(holders))
-        ranked = sorted(votes, key=lambda holder: -votes[holder])
-        related = [new for new in ranked if new.file.family == old.file.family][:_SHORTLIST]
-        return [new for new in related if len(new.names & old.names) >= 0.25 * len(old.names)]
+        """The new functions that share most of its rare names, the likeliest first."""
+        if old not in self._shortlists:
+            votes = Counter[Function]()
+            for holders in map(self.containing, sorted(old.names)):
+                if len(holders) <= _COMMON:
+                    votes.update(holders * (1 + (len(holders) < 4)))
+            tops = [top for top, _ in votes.most_common(_SHORTLIST) if _holds(top, old)]
+            # Looking inside a function means lowering it, so only one that has room for the old one is opened.
+            found = [
+                new
+                for top in tops
+                for new in (top.walk() if _may_nest(top, old) else [top])
+                if _holds(new, old)
+            ]
+            self._shortlists[old] = sorted(found, key=lambda new: -_likeness(old, new))
+        return self._shortlists[old]
+
+
+def _holds(new: Function, old: Function) -> bool:
+    return new.file.family == old.file.family and len(new.names & old.names) >= 0.3 * len(old.names)
+
+
+def _may_nest(top: Function, old: Function) -> bool:
+    return len(top.names & old.names) >= 0.5 * len(old.names) and top.end - top.start > 0.8 * (
+        old.end - old.start
+    )
 
 
 def _likeness(old: Function, new: Function) -> float:

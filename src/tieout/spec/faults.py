@@ -101,11 +101,7 @@ def _written_lines(old: bytes, new: bytes) -> set[int]:
 
 def _is_decisive(mutation: Mutation) -> bool:
     """A guard, an operand or a flip. A lost call or a lost plain `if` is often harmless."""
-    return (
-        mutation.is_guard
-        or mutation.action == "flip"
-        or mutation.is_operand
-    )
+    return mutation.is_guard or mutation.action == "flip" or mutation.is_operand
 
 
 def _are_apart(a: Fault, b: Fault) -> bool:

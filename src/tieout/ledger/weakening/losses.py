@@ -64,12 +64,17 @@ class _Tests:
         )
         postings = sorted(filter(None, map(self.successors.containing, sorted(names))), key=len)
         tops = dict.fromkeys(
-            [*self.successors.shortlist(old), *(top for posting in postings[:3] for top in posting[:10])]
+            top
+            for posting in postings[:2]
+            for top in posting[:10]
+            if len(names & top.names) >= 0.5 * len(names)
+        )
+        found = dict.fromkeys(
+            [*self.successors.shortlist(old), *(each for top in tops for each in top.walk())]
         )
         return [
             each
-            for top in tops
-            for each in top.walk()
+            for each in found
             if each.text != getattr(self.successors.predecessor.get(each), "text", None)
         ][:_MOST]
 
