@@ -11,9 +11,9 @@ def overlaps(span, path, line, end_line):
 def rank_of(alarms, case):
     """The place of the first alarm that is at most 40 lines long and overlaps the label."""
     for rank, alarm in enumerate(alarms, 1):
-        if overlaps(alarm.before, case["path"], case["line"], case["end_line"]):
-            if alarm.before.end_line - alarm.before.line < 40:
-                return rank
+        span = alarm.before
+        if overlaps(span, case["path"], case["line"], case["end_line"]) and span.end_line - span.line < 40:
+            return rank
     return None
 
 

@@ -1,6 +1,7 @@
 """Run `tieout check` over ordinary commits of the corpus repositories: crashes, alarm rate and a sample."""
 
 import random
+import statistics
 import subprocess
 import traceback
 from collections import Counter
@@ -12,22 +13,17 @@ from tieout.ledger.paths import role_of
 
 def commits(path, start, how_many, subject, skip):
     """The latest commits before `start` that are no merges and modify source."""
-    log = [
-        "git",
-        "-C",
-        path,
-        "log",
+    options = [
         "--no-merges",
         "-n3000",
         "--format=%x00%H %s",
         "--name-only",
         "--no-renames",
         "--diff-filter=MD",
-        start,
     ]
-    records = subprocess.run(log, capture_output=True, text=True, errors="replace", check=True).stdout.split(
-        "\0"
-    )
+    records = subprocess.check_output(
+        ["git", "-C", path, "log", *options, start], text=True, errors="replace"
+    ).split("\0")
     found = []
     for header, *paths in (record.split("\n") for record in records[1:]):
         commit, _, title = header.partition(" ")
@@ -66,9 +62,8 @@ def main():
         print(f"{repo} {commit[:8]} {span.path}:{span.line} {alarm.rule}: {alarm.message} ({alarm.why})")
     print(f"{verdicts.total()} commits of {len(starts)} repositories: {dict(verdicts)}")
     print("with an alarm:", share(verdicts["fail"], verdicts.total()))
-    print(
-        f"alarms per commit: {sum(counts) / len(counts):.2f}; by rule: {dict(Counter(a.rule for *_, a in alarms))}"
-    )
+    print(f"alarms per commit: {sum(counts) / len(counts):.2f}; median {statistics.median(counts):g}")
+    print("by rule:", dict(Counter(alarm.rule for *_, alarm in alarms).most_common()))
 
 
 if __name__ == "__main__":

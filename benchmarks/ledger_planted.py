@@ -53,7 +53,7 @@ def main():
             outcomes.append(is_caught(base, head, known, mutation, entries))
             if not outcomes[-1]:
                 print(
-                    f"missed in {case['id']}: {mutation.span.path}:{mutation.span.line} {mutation.description}"
+                    f"missed in {case['id']}: {mutation.span.path}:{mutation.span.line}", mutation.description
                 )
     print("caught:", share(sum(outcomes), len(outcomes)))
 

@@ -1,4 +1,4 @@
-"""Whole-process cost of `tieout check`, as ratios in one run: against a peer, against parsing, and by size."""
+"""Whole-process cost of `tieout check`, as ratios in one run: beside a peer, beside parsing, by size."""
 
 import os
 import statistics
@@ -23,7 +23,8 @@ repository = Repository(Path(sys.argv[1]))
 base, head = (Revision(repository, repository.commit(name)) for name in sys.argv[2:])
 changes = head.changes_from(base)
 for side, tree in enumerate((base, head)):
-    for path, data in tree.read_many(p for p, pair in changes.items() if pair[side] and grammar_for(p)).items():
+    wanted = [path for path, pair in changes.items() if pair[side] and grammar_for(path)]
+    for path, data in tree.read_many(wanted).items():
         parse(grammar_for(path), data)
 """
 
@@ -51,7 +52,7 @@ def race(commands, home, runs, cwd=None):
 
 
 def write_guards(folder, guards, per_function):
-    """Near-identical guards. After the change they are in another file, on another name, and 1 in 100 is gone."""
+    """Near-identical guards. The change moves them, renames their subject and drops 1 in 100."""
     for side, name, subject in (("old", "rules", "order"), ("new", "policy", "request")):
         lines = []
         for n in range(guards):
@@ -80,13 +81,14 @@ def main():
         floor = [sys.executable, "-c", READ_AND_PARSE, oakridge, *LARGE]
         (ours, memory), (parsing, _) = race([[*TIEOUT, *LARGE, "--repo", oakridge], floor], home, args.runs)
         print(
-            f"927 files: {ours:.2f} s and {memory:.0f} MB; {ours / parsing:.1f} times reading and parsing ({parsing:.2f} s)"
+            f"927 files: {ours:.2f} s and {memory:.0f} MB;",
+            f"{ours / parsing:.1f} times reading and parsing ({parsing:.2f} s)",
         )
         for shape, per_function in (("10 to a function", 10), ("all in one function", 10**9)):
             commands = [write_guards(Path(home, f"{shape} {n}"), n, per_function) for n in (1000, 10_000)]
             (small, _), (large, _) = race(commands, home, 3)
             print(
-                f"1,000 and 10,000 guards, {shape}: {small:.2f} s and {large:.2f} s, {large / small:.1f} times"
+                f"1,000 and 10,000 guards, {shape}: {small:.2f} s, {large:.2f} s: {large / small:.1f} times"
             )
 
 

@@ -9,59 +9,190 @@ RENAMED = PRICE.replace("unit_price", "price_of")
 GO_MOD = {"go.mod": "module example.com/shop\n"}
 
 STALE = {
-    "python import": ({"shop/price.py": PRICE, "app.py": "from shop.price import unit_price\n"}, {"shop/price.py": RENAMED}, "app.py", 1),
-    "python attribute": ({"shop/price.py": PRICE, "app.py": "from shop import price\n\nprice.unit_price(1)\n"}, {"shop/price.py": RENAMED}, "app.py", 3),
+    "python import": (
+        {"shop/price.py": PRICE, "app.py": "from shop.price import unit_price\n"},
+        {"shop/price.py": RENAMED},
+        "app.py",
+        1,
+    ),
+    "python attribute": (
+        {"shop/price.py": PRICE, "app.py": "from shop import price\n\nprice.unit_price(1)\n"},
+        {"shop/price.py": RENAMED},
+        "app.py",
+        3,
+    ),
     "python relative import in a function": (
-        {"shop/price.py": PRICE, "shop/cart.py": "def f():\n    from .price import unit_price\n"}, {"shop/price.py": RENAMED}, "shop/cart.py", 2),
-    "python moved": ({"price.py": PRICE, "app.py": "from price import unit_price\n"}, {"price.py": "X = 1\n", "cost.py": PRICE}, "app.py", 1),
-    "python module": ({"shop/price.py": PRICE, "app.py": "import shop.price\n"}, {"shop/price.py": None, "shop/cost.py": PRICE}, "app.py", 1),
-    "python same file": ({"a.py": PRICE + "def g():\n    return unit_price(1)\n"}, {"a.py": RENAMED + "def g():\n    return unit_price(1)\n"}, "a.py", 4),
-    "python class": ({"a.py": "class Cart:\n    pass\n", "b.py": "from a import Cart\n"}, {"a.py": "class Basket:\n    pass\n"}, "b.py", 1),
+        {"shop/price.py": PRICE, "shop/cart.py": "def f():\n    from .price import unit_price\n"},
+        {"shop/price.py": RENAMED},
+        "shop/cart.py",
+        2,
+    ),
+    "python moved": (
+        {"price.py": PRICE, "app.py": "from price import unit_price\n"},
+        {"price.py": "X = 1\n", "cost.py": PRICE},
+        "app.py",
+        1,
+    ),
+    "python module": (
+        {"shop/price.py": PRICE, "app.py": "import shop.price\n"},
+        {"shop/price.py": None, "shop/cost.py": PRICE},
+        "app.py",
+        1,
+    ),
+    "python same file": (
+        {"a.py": PRICE + "def g():\n    return unit_price(1)\n"},
+        {"a.py": RENAMED + "def g():\n    return unit_price(1)\n"},
+        "a.py",
+        4,
+    ),
+    "python class": (
+        {"a.py": "class Cart:\n    pass\n", "b.py": "from a import Cart\n"},
+        {"a.py": "class Basket:\n    pass\n"},
+        "b.py",
+        1,
+    ),
     "python method": (
-        {"a.py": "class Cart:\n    def add_item(self):\n        pass\n", "b.py": "from a import Cart\nCart().add_item()\n"},
-        {"a.py": "class Cart:\n    def put(self):\n        pass\n"}, "b.py", 2),
-    "python test": ({"price.py": PRICE, "tests/test_a.py": "from price import unit_price\n"}, {"price.py": RENAMED}, "tests/test_a.py", 1),
+        {
+            "a.py": "class Cart:\n    def add_item(self):\n        pass\n",
+            "b.py": "from a import Cart\nCart().add_item()\n",
+        },
+        {"a.py": "class Cart:\n    def put(self):\n        pass\n"},
+        "b.py",
+        2,
+    ),
+    "python test": (
+        {"price.py": PRICE, "tests/test_a.py": "from price import unit_price\n"},
+        {"price.py": RENAMED},
+        "tests/test_a.py",
+        1,
+    ),
     "typescript import": (
-        {"src/price.ts": "export function total() {}\n", "src/app.ts": "import { total } from './price.js';\n"},
-        {"src/price.ts": "export function sum() {}\n"}, "src/app.ts", 1),
+        {
+            "src/price.ts": "export function total() {}\n",
+            "src/app.ts": "import { total } from './price.js';\n",
+        },
+        {"src/price.ts": "export function sum() {}\n"},
+        "src/app.ts",
+        1,
+    ),
     "typescript export": (
-        {"price.ts": "export const RATE = 2;\n", "app.tsx": "import { RATE } from './price';\n"}, {"price.ts": "const RATE = 2;\n"}, "app.tsx", 1),
+        {"price.ts": "export const RATE = 2;\n", "app.tsx": "import { RATE } from './price';\n"},
+        {"price.ts": "const RATE = 2;\n"},
+        "app.tsx",
+        1,
+    ),
     "typescript barrel": (
-        {"lib/price.ts": "export function unitPrice() {}\n", "lib/index.ts": "export * from './price';\n", "app.ts": "import { unitPrice } from './lib';\n"},
-        {"lib/price.ts": "export function priceOf() {}\n"}, "app.ts", 1),
-    "javascript module": ({"lib/a.js": "module.exports = 1;\n", "b.js": "const a = require('./lib/a');\n"}, {"lib/a.js": None}, "b.js", 1),
+        {
+            "lib/price.ts": "export function unitPrice() {}\n",
+            "lib/index.ts": "export * from './price';\n",
+            "app.ts": "import { unitPrice } from './lib';\n",
+        },
+        {"lib/price.ts": "export function priceOf() {}\n"},
+        "app.ts",
+        1,
+    ),
+    "javascript module": (
+        {"lib/a.js": "module.exports = 1;\n", "b.js": "const a = require('./lib/a');\n"},
+        {"lib/a.js": None},
+        "b.js",
+        1,
+    ),
     "go package": (
-        {"a.go": "package shop\nfunc total() {}\n", "b.go": "package shop\nfunc f() {\n\ttotal()\n}\n"}, {"a.go": "package shop\nfunc sum() {}\n"}, "b.go", 3),
+        {"a.go": "package shop\nfunc total() {}\n", "b.go": "package shop\nfunc f() {\n\ttotal()\n}\n"},
+        {"a.go": "package shop\nfunc sum() {}\n"},
+        "b.go",
+        3,
+    ),
     "go import": (
-        GO_MOD | {"price/a.go": "package price\nfunc Total() {}\n", "b.go": 'package main\nimport "example.com/shop/price"\nfunc f() { price.Total() }\n'},
-        {"price/a.go": "package price\nfunc Sum() {}\n"}, "b.go", 3),
-    "rust use": ({"src/price.rs": "pub fn total() {}\n", "src/app.rs": "use crate::price::total;\n"}, {"src/price.rs": "pub fn sum() {}\n"}, "src/app.rs", 1),
+        GO_MOD
+        | {
+            "price/a.go": "package price\nfunc Total() {}\n",
+            "b.go": 'package main\nimport "example.com/shop/price"\nfunc f() { price.Total() }\n',
+        },
+        {"price/a.go": "package price\nfunc Sum() {}\n"},
+        "b.go",
+        3,
+    ),
+    "rust use": (
+        {"src/price.rs": "pub fn total() {}\n", "src/app.rs": "use crate::price::total;\n"},
+        {"src/price.rs": "pub fn sum() {}\n"},
+        "src/app.rs",
+        1,
+    ),
     "rust path": (
-        {"src/price.rs": "pub fn total() {}\n", "src/main.rs": "mod price;\nfn main() { price::total(); }\n"}, {"src/price.rs": "pub fn sum() {}\n"}, "src/main.rs", 2),
+        {"src/price.rs": "pub fn total() {}\n", "src/main.rs": "mod price;\nfn main() { price::total(); }\n"},
+        {"src/price.rs": "pub fn sum() {}\n"},
+        "src/main.rs",
+        2,
+    ),
     "java class": (
-        {"src/shop/Cart.java": "package shop;\nclass Cart {}\n", "src/app/App.java": "package app;\nimport shop.Cart;\nclass App {}\n"},
-        {"src/shop/Cart.java": None, "src/shop/Basket.java": "package shop;\nclass Basket {}\n"}, "src/app/App.java", 2),
+        {
+            "src/shop/Cart.java": "package shop;\nclass Cart {}\n",
+            "src/app/App.java": "package app;\nimport shop.Cart;\nclass App {}\n",
+        },
+        {"src/shop/Cart.java": None, "src/shop/Basket.java": "package shop;\nclass Basket {}\n"},
+        "src/app/App.java",
+        2,
+    ),
     "java method": (
-        {"Cart.java": "class Cart { void addItem() {} }\n", "App.java": "class App {\n  void f(Cart c) { c.addItem(); }\n}\n"},
-        {"Cart.java": "class Cart { void put() {} }\n"}, "App.java", 2),
-}  # fmt: skip
+        {
+            "Cart.java": "class Cart { void addItem() {} }\n",
+            "App.java": "class App {\n  void f(Cart c) { c.addItem(); }\n}\n",
+        },
+        {"Cart.java": "class Cart { void put() {} }\n"},
+        "App.java",
+        2,
+    ),
+}
 
 QUIET = {
-    "re-exported": ({"price.py": PRICE, "app.py": "from price import unit_price\n"}, {"price.py": "from cost import unit_price\n", "cost.py": PRICE}),
-    "aliased": ({"price.py": PRICE, "app.py": "from price import unit_price\n"}, {"price.py": RENAMED + "unit_price = price_of\n"}),
-    "another module's": ({"price.py": PRICE, "other.py": PRICE, "app.py": "from other import unit_price\n"}, {"price.py": RENAMED}),
-    "a local of that name": ({"price.py": PRICE, "app.py": "def f(unit_price):\n    return unit_price\n"}, {"price.py": RENAMED}),
-    "a module became a package": ({"price.py": PRICE, "app.py": "from price import unit_price\n"}, {"price.py": None, "price/__init__.py": PRICE}),
-    "the standard library's": ({"shop/json.py": PRICE, "shop/__init__.py": "", "shop/a.py": "import json\n"}, {"shop/json.py": None}),
-    "optional": ({"price.py": PRICE, "app.py": "try:\n    import price\nexcept ImportError:\n    pass\n"}, {"price.py": None}),
+    "re-exported": (
+        {"price.py": PRICE, "app.py": "from price import unit_price\n"},
+        {"price.py": "from cost import unit_price\n", "cost.py": PRICE},
+    ),
+    "aliased": (
+        {"price.py": PRICE, "app.py": "from price import unit_price\n"},
+        {"price.py": RENAMED + "unit_price = price_of\n"},
+    ),
+    "another module's": (
+        {"price.py": PRICE, "other.py": PRICE, "app.py": "from other import unit_price\n"},
+        {"price.py": RENAMED},
+    ),
+    "a local of that name": (
+        {"price.py": PRICE, "app.py": "def f(unit_price):\n    return unit_price\n"},
+        {"price.py": RENAMED},
+    ),
+    "a module became a package": (
+        {"price.py": PRICE, "app.py": "from price import unit_price\n"},
+        {"price.py": None, "price/__init__.py": PRICE},
+    ),
+    "the standard library's": (
+        {"shop/json.py": PRICE, "shop/__init__.py": "", "shop/a.py": "import json\n"},
+        {"shop/json.py": None},
+    ),
+    "optional": (
+        {"price.py": PRICE, "app.py": "try:\n    import price\nexcept ImportError:\n    pass\n"},
+        {"price.py": None},
+    ),
     "pulled up": (
-        {"a.py": "class Cart(Base):\n    def add_item(self):\n        pass\n", "b.py": "from a import Cart\nCart().add_item()\n"},
-        {"a.py": "class Cart(Base):\n    pass\n", "base.py": "class Base:\n    def add_item(self):\n        pass\n"}),
+        {
+            "a.py": "class Cart(Base):\n    def add_item(self):\n        pass\n",
+            "b.py": "from a import Cart\nCart().add_item()\n",
+        },
+        {
+            "a.py": "class Cart(Base):\n    pass\n",
+            "base.py": "class Base:\n    def add_item(self):\n        pass\n",
+        },
+    ),
     "moved within a go package": (
         {"a.go": "package shop\nfunc total() {}\n", "b.go": "package shop\nfunc f() {\n\ttotal()\n}\n"},
-        {"a.go": None, "c.go": "package shop\nfunc total() {}\n"}),
-    "javascript became typescript": ({"a.js": "export const n = 1;\n", "b.js": "import { n } from './a';\n"}, {"a.js": None, "a.ts": "export const n = 1;\n"}),
-}  # fmt: skip
+        {"a.go": None, "c.go": "package shop\nfunc total() {}\n"},
+    ),
+    "javascript became typescript": (
+        {"a.js": "export const n = 1;\n", "b.js": "import { n } from './a';\n"},
+        {"a.js": None, "a.ts": "export const n = 1;\n"},
+    ),
+}
 
 
 @pytest.mark.parametrize("name", STALE)
@@ -110,8 +241,13 @@ def test_a_retired_name_is_found_in_every_convention():
     }
     found = ledger(files, {}, retire=["fetchUser"]).findings
     assert sorted((f.after.path, f.after.line, f.is_alarm) for f in found) == [
-        ("a.py", 1, True), ("a.py", 3, False), ("b.ts", 1, True), ("b.ts", 2, True), ("c.yaml", 1, True), ("d.md", 1, False),
-    ]  # fmt: skip
+        ("a.py", 1, True),
+        ("a.py", 3, False),
+        ("b.ts", 1, True),
+        ("b.ts", 2, True),
+        ("c.yaml", 1, True),
+        ("d.md", 1, False),
+    ]
 
 
 def test_a_retired_route_is_matched_whole():

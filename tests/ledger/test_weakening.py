@@ -126,7 +126,8 @@ HARMLESS = [
     (
         PYTHON,
         EMPTY,
-        "@pytest.mark.parametrize('items, due', [([], 0), ([7], 7)])\ndef test_totals(items, due):\n    assert total(items) == due\n",
+        "@pytest.mark.parametrize('items, due', [([], 0), ([7], 7)])\ndef test_totals(items, due):\n"
+        "    assert total(items) == due\n",
     ),
     (
         PYTHON,

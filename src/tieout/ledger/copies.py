@@ -137,7 +137,10 @@ class _Copy:
             check for check in self.caller.news if not check.source and check not in self.pairing.claims
         ]
         covered = matching.closest(self.account.lens, absent, shared, lambda *_: _FLOOR)
-        reason = f"{self.path.name} repeats {counted} of the {len(real)} checks of {self.original.name}, and not this one"
+        reason = (
+            f"{self.path.name} repeats {counted} of the {len(real)} checks of {self.original.name}, "
+            "and not this one"
+        )
         for check in absent:
             if check not in covered and not self._runs_on_both_paths(check):
                 sibling = next((each for each in check.statement.checks if each in self.found), None)

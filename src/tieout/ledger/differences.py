@@ -16,7 +16,8 @@ from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words
 _ORDER = ("<", ">", "==")
 _BROADEST = ("Exception", "BaseException", "Throwable")
 _COSMETIC = types(
-    "init repr help description label title message msg doc hint suggestion style color colour class width height padding margin icon text placeholder summary example detail indent"
+    "init repr help description label title message msg doc hint suggestion style color colour class width "
+    "height padding margin icon text placeholder summary example detail indent"
 )
 _VERBS = {
     "raise": "raise",
@@ -205,11 +206,11 @@ class Comparison:
         return None
 
     def _flavour(self) -> Difference | None:
-        if {self.old.flavour, self.new.flavour} == {"null", ""} and not self.old.op and not self.op:
-            if self.old.left == self.left and self.old.function.file.family in ("python", "javascript"):
-                return Difference(
-                    "a test for null and a test for truth differ on zero and on empty values", 0.3
-                )
+        old = self.old
+        same_subject = not (old.op or self.op) and old.left == self.left
+        has_truth = old.function.file.family in ("python", "javascript")
+        if same_subject and has_truth and {old.flavour, self.new.flavour} == {"null", ""}:
+            return Difference("a test for null and a test for truth differ on zero and on empty values", 0.3)
         return None
 
     def consequence(self) -> Difference | None:

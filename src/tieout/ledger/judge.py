@@ -29,9 +29,9 @@ def judge(pairing: Pairing, search: Search) -> list[Ruling]:
 
 
 def _is_listed(pairing: Pairing, ruling: Ruling) -> bool:
-    if ruling.status in (*LOSSES, "retired") and not ruling.new:
-        if pairing.inventory.is_doubtful(ruling.account.old, ruling.account.new, ruling.check.tokens):
-            return False
+    account, is_gone = ruling.account, ruling.status in (*LOSSES, "retired") and not ruling.new
+    if is_gone and pairing.inventory.is_doubtful(account.old, account.new, ruling.check.tokens):
+        return False
     return not ruling.check.minor or ruling.status in LOSSES
 
 

@@ -14,7 +14,8 @@ from tieout.syntax.tokens import NAME
 
 _NEIGHBOURS = 80
 _DEFINED = re.compile(
-    rb"(?m)^[ \t]{0,4}(?!return |await |if |raise |throw |new )(?:[\w<>\[\],]+ |\([^()\n]*\) )+(\w+)(?:[(<\[]| = (?:async )?[(f])"
+    rb"(?m)^[ \t]{0,4}(?!return |await |if |raise |throw |new )"
+    rb"(?:[\w<>\[\],]+ |\([^()\n]*\) )+(\w+)(?:[(<\[]| = (?:async )?[(f])"
 )
 
 

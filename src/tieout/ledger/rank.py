@@ -56,7 +56,6 @@ class _Ranker:
         }
         self.status = {ruling.check.root: ruling.status for ruling in rulings}
         self._survival: dict[Account, tuple[int, int]] = {}
-        self._weight = {ruling.check.root: ruling.weight for ruling in rulings}
 
     def groups(self) -> list[list[Ruling]]:
         """One group for each lost statement, with all that was lost inside it."""
@@ -79,9 +78,14 @@ class _Ranker:
         while scope and status != "changed":
             outer = scope.statement
             span = check.function.file.span(outer.start, outer.end)
-            if scope.taken and span.end_line - span.line < MAX_LINES and self._is_lost(outer, status):
-                if any(c in self.status for c in outer.checks):
-                    holder = outer
+            is_listed = any(c in self.status for c in outer.checks)
+            if (
+                scope.taken
+                and is_listed
+                and span.end_line - span.line < MAX_LINES
+                and self._is_lost(outer, status)
+            ):
+                holder = outer
             scope = outer.scope
         return holder
 

@@ -86,7 +86,7 @@ class Reach:
     ) -> list[Check]:
         """The checks of what `calls` reach, once for each call, with arguments in place of parameters.
 
-        `mentioned` gives what a function names without calling it. With `far`, the calls lead into the library.
+        `mentioned` gives what a function names without calling it. With `far`, calls lead into the library.
         """
         pending: list[tuple[float, int, Function, Check | None, tuple[Function, ...]]] = []
         order, queued, found, spent = count(), {caller}, list[Check](), 0

@@ -1,12 +1,14 @@
 """Learn what a change renamed, from names that vanish where others appear among the same tokens."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
+from tieout.syntax.language import types
 from tieout.syntax.source import Function
 from tieout.syntax.tokens import is_name, words_of
 
-_KEYWORDS = frozenset(
-    "if else elif for while return raise throw try except catch finally with def fn func function match switch case break continue in is from as assert defer lambda pass typeof instanceof del delete".split()
+_KEYWORDS = types(
+    "if else elif for while return raise throw try except catch finally with def fn func function match "
+    "switch case break continue in is from as assert defer lambda pass typeof instanceof del delete"
 )
 
 
@@ -17,7 +19,7 @@ def learn(old: Function, new: Function) -> dict[str, str]:
     if not vanished or not appeared:
         return {}
     before, after = _surroundings(old.tokens, vanished), _surroundings(new.tokens, appeared)
-    votes: dict[tuple[str, str], float] = Counter()  # type: ignore[assignment]
+    votes: dict[tuple[str, str], float] = defaultdict(float)
     for context, news in after.items():
         olds = before.get(context, [])
         strength = 1.0 if len(context) > 3 else 0.3

@@ -61,7 +61,7 @@ class Lens:
         return found
 
     def _may_rename(self, was: str, name: str) -> bool:
-        """`Role.ADMIN` to `Role.GUEST`, or `close` to `flush`, is a rename only if the change shows it elsewhere."""
+        """`ADMIN` to `GUEST`, or `close` to `flush`, is a rename only if the change shows it elsewhere."""
         if not was[0].isupper() and (was not in self._callees or self._is_local(was)):
             return True
         old, new = self._inventory.old, self._inventory.new
@@ -233,7 +233,7 @@ class Lens:
         return 0.37 * name + 0.15 * receiver + 0.3 * given + 0.15 * context + 0.03 * same_use - crowding
 
     def _other_name(self, was: str, now: str) -> float:
-        """`setEvents` is not `setErrors`, and a name that the old function knew is no new name for another."""
+        """`setEvents` is not `setErrors`, and a name that the old function knew is no rename of another."""
         a, b = words((was,)), words((now,))
         if now in self._callees or not (a <= b or b <= a or len(a & b) > 1):
             return 0.0

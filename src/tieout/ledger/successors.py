@@ -162,7 +162,7 @@ class Successors:
                 if len(holders) <= _COMMON:
                     votes.update(holders * (1 + (len(holders) < 4)))
             tops = [top for top, _ in votes.most_common(_SHORTLIST) if _holds(top, old)]
-            # Looking inside a function means lowering it, so only one that has room for the old one is opened.
+            # Looking inside a function means lowering it, so only one with room for the old one is opened.
             found = [
                 new
                 for top in tops

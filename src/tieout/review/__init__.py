@@ -1,1 +1,1 @@
-"""One verdict for a change: the ledger under the project's policy, with claims and a contract if there are any."""
+"""One verdict on a change, from the ledger, the claims and the contract, under the project's policy."""

@@ -1,4 +1,4 @@
-"""Does a file still bind a name? Read from text, and generously: any likely binding keeps a reference quiet."""
+"""Does a file still bind a name? Read from text, and generously: any likely binding counts."""
 
 import re
 

@@ -13,7 +13,8 @@ _PYTHON = re.compile(
 )
 _SCRIPT = re.compile(
     rb"""(?:(?:import|export)\s([\w\s,{}*$]{1,2000}?)\s*from\s*"""
-    rb"""|(?:const|let|var)\s([\w\s,{}:$]{1,2000}?)=\s*(?:require|await import)\(|\b(?:require\(|import[( ]))"""
+    rb"""|(?:const|let|var)\s([\w\s,{}:$]{1,2000}?)=\s*(?:require|await import)\("""
+    rb"""|\b(?:require\(|import[( ]))"""
     rb"""["']([^"'\n]+)["']"""
 )
 _JAVA = re.compile(rb"(?m)^import (?:static )?([\w.]+?)((?:\.[A-Z]\w*)(?:\.[\w*]+)*);")
@@ -24,7 +25,7 @@ _INDEXES = ("/__init__", "/index", "/mod")
 
 class Import(NamedTuple):
     module: str
-    """As a path with no ending. One that starts with `/` is from the root; any other may end a longer path."""
+    """As a path with no ending. With a leading `/` it is from the root; else it may end a longer path."""
     names: tuple[str, ...]
     """What is taken from it."""
     alias: str

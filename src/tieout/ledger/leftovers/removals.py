@@ -64,7 +64,7 @@ class Removals:
     def _scan(self, search: Search) -> None:
         families = {file.family for file in self.files.values()}
         stems = {re.split(r"\W", posixpath.basename(module_of(path)))[0] for path in self.modules}
-        # A method that is still defined somewhere, or whose name is common, can only be missed in its own file.
+        # Without types, a call of a method that some changed class still defines may well be sound.
         new = self._inventory.new
         sought = {name for name, listed in self.names.items() if any(not each.owner for each in listed)}
         sought |= {name for name, listed in self.names.items() if name not in new.defined}

@@ -7,7 +7,7 @@ from tieout.ledger.identity import Ids
 from tieout.ledger.pair import Pairing
 from tieout.ledger.rank import Ranked
 from tieout.ledger.search import Search
-from tieout.syntax.source import Function
+from tieout.syntax.source import Function, SourceFile
 
 _MOST = 300
 
@@ -40,7 +40,8 @@ def _suspects(pairing: Pairing) -> dict[str, Function]:
         for check in account.old.checks
         if check.kind == "call" and check not in pairing.links and len(check.name) > 3
     }
-    found, elsewhere = {}, {}
+    found: dict[str, Function] = {}
+    elsewhere: dict[str, SourceFile] = {}
     for name, file in callers.items():
         if name in new.by_name and new.count(name) == 1:
             found[name] = new.by_name[name][0]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tieout.syntax.language import types
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function
 from tieout.syntax.tokens import Tokens, is_constant, is_literal, words
@@ -14,9 +15,10 @@ _CALL = re.compile(
 _MOCK = re.compile(r"assert_|(strictE|deepStrictE|deepE|e)qual$")
 _FAILS = re.compile(rb"\b[tb]\.(Error|Fatal|Fail)")
 _EXACT = re.compile(
-    r"(?i)(to|assert_?)?(be|eq|(strict|deep|deepStrict|array|list|dict)?equals?|same|called_?(once_?)?with|havebeencalledwith|havelength|len|equalerror|isequalto)"
+    r"(?i)(to|assert_?)?(be|eq|(strict|deep|deepStrict|array|list|dict)?equals?|same"
+    r"|called_?(once_?)?with|havebeencalledwith|havelength|len|equalerror|isequalto)"
 )
-_VAGUE = frozenset("truthy true defined not nil null none empty called throw error ok instance falsy".split())
+_VAGUE = types("truthy true defined not nil null none empty called throw error ok instance falsy")
 
 
 class Assertion(NamedTuple):
@@ -33,7 +35,6 @@ class Assertion(NamedTuple):
 
 
 def assertions(function: Function) -> Iterator[Assertion]:
-    source = function.file.source
     for check in function.checks:
         statement = check.statement
         if check.kind in ("condition", "error"):
@@ -41,9 +42,13 @@ def assertions(function: Function) -> Iterator[Assertion]:
                 statement.form == "if" and _FAILS.search(statement.taken.text[:40])
             ):
                 yield _from_condition(check, holds=check.negated != (statement.form == "assert"))
-        elif check.kind == "call" and check.flavour == "effect":
-            if _CALL.match(source, check.start) or (_MOCK.match(check.name) and len(check.left) > 1):
-                yield _from_call(check)
+        elif check.kind == "call" and check.flavour == "effect" and _asserts(check):
+            yield _from_call(check)
+
+
+def _asserts(call: Check) -> bool:
+    on_mock = len(call.left) > 1 and _MOCK.match(call.name)
+    return bool(on_mock or _CALL.match(call.function.file.source, call.start))
 
 
 def _from_condition(check: Check, holds: bool) -> Assertion:

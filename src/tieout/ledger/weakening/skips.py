@@ -12,9 +12,11 @@ from tieout.ledger.weakening.suite import Suite, files_of
 from tieout.syntax.source import MODULE, Function, SourceFile
 
 _MARKERS = {
-    "python": rb"mark\.(?:skip(?:if)?|xfail)\b|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip\w*|expectedFailure)\b"
+    "python": rb"mark\.(?:skip(?:if)?|xfail)\b|pytest\.(?:skip|xfail)\("
+    rb"|@(?:unittest\.)?(?:skip\w*|expectedFailure)\b"
     rb"|\.skipTest\(|raise (?:unittest\.)?SkipTest|__test__ = False",
-    "javascript": rb"\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?\.(?:skip(?:If)?|only|todo|fixme|failing|fails)\b"
+    "javascript": rb"\b(?:it|test|describe|suite|context|this|t)(?:\.\w+)?"
+    rb"\.(?:skip(?:If)?|only|todo|fixme|failing|fails)\b"
     rb"|(?<![\w.])(?:x(?:it|test|describe)|f(?:it|describe))\((?=[\"'`])|\{ (?:skip|only): (?:true|[\"'])",
     "go": rb"\b[tb]\.Skip(?:f|Now)?\(|//go:build ignore",
     "rust": rb"#\[ignore\b",

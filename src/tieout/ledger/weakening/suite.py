@@ -45,7 +45,8 @@ class Suite:
     def family(self, function: Function) -> list[Function]:
         """A new test with the helpers, fixtures and tables that it names."""
         found = list(function.walk())
-        siblings, holder = {}, function.parent
+        siblings: dict[str, list[Function]] = {}
+        holder = function.parent
         while holder:
             siblings |= {each.name: [each] for each in holder.children}
             holder = holder.parent

@@ -105,7 +105,8 @@ LANGUAGE = Language(
     functions=types("function_declaration method_declaration func_literal"),
     blocks=types("block statement_list"),
     opaque=types(
-        "field_identifier type_identifier qualified_type interpreted_string_literal raw_string_literal int_literal nil true false comment package_clause struct_type"
+        "field_identifier type_identifier qualified_type interpreted_string_literal raw_string_literal "
+        "int_literal nil true false comment package_clause struct_type"
     ),
     wrappers=types("parenthesized_expression expression_statement"),
     calls={"call_expression": "function"},

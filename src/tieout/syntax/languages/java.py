@@ -68,7 +68,9 @@ LANGUAGE = Language(
     ),
     blocks=types("block constructor_body"),
     opaque=types(
-        "identifier this type_identifier scoped_type_identifier generic_type array_type integral_type floating_point_type boolean_type string_literal decimal_integer_literal null_literal true false line_comment block_comment modifiers package_declaration"
+        "identifier this type_identifier scoped_type_identifier generic_type array_type integral_type "
+        "floating_point_type boolean_type string_literal decimal_integer_literal null_literal true false "
+        "line_comment block_comment modifiers package_declaration"
     ),
     wrappers=types("parenthesized_expression expression_statement"),
     calls={

@@ -164,17 +164,20 @@ LANGUAGE = Language(
     types=types("interface_declaration type_alias_declaration enum_declaration"),
     imports=types("import_statement"),
     functions=types(
-        "function_declaration generator_function_declaration method_definition function_expression generator_function arrow_function"
+        "function_declaration generator_function_declaration method_definition function_expression "
+        "generator_function arrow_function"
     ),
     blocks=types("statement_block"),
     opaque=types(
-        "identifier property_identifier shorthand_property_identifier this string string_fragment number true "
-        "false null undefined regex comment jsx_text jsx_closing_element type_annotation type_arguments "
-        "type_parameters interface_declaration type_alias_declaration export_clause ambient_declaration "
-        "function_signature method_signature abstract_method_signature empty_statement hash_bang_line"
+        "identifier property_identifier shorthand_property_identifier this string string_fragment number "
+        "true false null undefined regex comment jsx_text jsx_closing_element type_annotation "
+        "type_arguments type_parameters interface_declaration type_alias_declaration export_clause "
+        "ambient_declaration function_signature method_signature abstract_method_signature empty_statement "
+        "hash_bang_line"
     ),
     wrappers=types(
-        "parenthesized_expression await_expression expression_statement non_null_expression as_expression satisfies_expression"
+        "parenthesized_expression await_expression expression_statement non_null_expression as_expression "
+        "satisfies_expression"
     ),
     calls={"call_expression": "function", "new_expression": "constructor"},
     keywords={"pair": ("key", "value")},

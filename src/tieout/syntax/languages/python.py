@@ -126,7 +126,8 @@ LANGUAGE = Language(
     functions=types("function_definition lambda"),
     blocks=types("block"),
     opaque=types(
-        "identifier string concatenated_string integer float true false none comment type pass_statement ellipsis import_statement import_from_statement"
+        "identifier string concatenated_string integer float true false none comment type pass_statement "
+        "ellipsis import_statement import_from_statement"
     ),
     wrappers=types("parenthesized_expression await expression_statement"),
     calls={"call": "function"},

@@ -162,7 +162,9 @@ LANGUAGE = Language(
     functions=types("function_item closure_expression"),
     blocks=types("block"),
     opaque=types(
-        "identifier field_identifier scoped_identifier type_identifier self string_literal raw_string_literal integer_literal boolean_literal line_comment block_comment attribute_item inner_attribute_item use_declaration type_arguments generic_type token_tree associated_type"
+        "identifier field_identifier scoped_identifier type_identifier self string_literal "
+        "raw_string_literal integer_literal boolean_literal line_comment block_comment attribute_item "
+        "inner_attribute_item use_declaration type_arguments generic_type token_tree associated_type"
     ),
     wrappers=types("parenthesized_expression await_expression expression_statement"),
     calls={"call_expression": "function", "macro_invocation": "macro"},
