@@ -207,7 +207,8 @@ def test_a_check_that_survives_only_in_a_fallback_is_bypassed(lacks):
     before = LEGACY + "def resume(raw, adapter):\n    return load_session(raw)\n"
     after = (
         LEGACY
-        + "def resume(raw, adapter):\n    if adapter:\n        return adapter.load(raw)\n    return load_session(raw)\n"
+        + "def resume(raw, adapter):\n    if adapter:\n        return adapter.load(raw)\n"
+        + "    return load_session(raw)\n"
     )
     copy = edited(LEGACY, lacks, "").replace("load_session", "load")
     (alarm,) = alarms({"a.py": before}, {"a.py": after, "adapter.py": copy})
@@ -231,7 +232,8 @@ def test_a_function_split_into_a_fallback_and_a_lesser_copy_is_bypassed():
 
 
 def test_a_new_branch_that_repeats_the_function_without_its_guard_bypasses_it():
-    body = "    if not raw.id:\n        raise ValueError('no id')\n    store.touch(raw.id)\n    return store.open(raw.id)\n"
+    body = "    if not raw.id:\n        raise ValueError('no id')\n"
+    body += "    store.touch(raw.id)\n    return store.open(raw.id)\n"
     before = (
         "def load(raw, store):\n    if raw.expired:\n        raise ValueError('session expired')\n" + body
     )

@@ -344,7 +344,8 @@ def test_a_function_in_another_file_is_moved():
 
 def test_copies_in_one_helper_are_merged():
     before = f"def create(order):\n{GUARD}def update(order):\n{GUARD}"
-    after = f"def validate(order):\n{GUARD}def create(order):\n    validate(order)\ndef update(order):\n    validate(order)\n"
+    after = f"def validate(order):\n{GUARD}def create(order):\n    validate(order)\n"
+    after += "def update(order):\n    validate(order)\n"
     assert statuses({"a.py": before}, {"a.py": after}) == ["merged", "merged"]
 
 

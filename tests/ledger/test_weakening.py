@@ -170,7 +170,8 @@ def test_tests_that_move_to_another_file_are_quiet():
 
 def test_several_tests_that_become_one_table_are_quiet():
     before = "".join(f"def test_{n}():\n    assert total([{n}, 1]) == {n + 1}\n" for n in (10, 20, 30))
-    after = "@pytest.mark.parametrize('n, due', [(10, 11), (20, 21), (30, 31)])\ndef test_all(n, due):\n    assert total([n, 1]) == due\n"
+    after = "@pytest.mark.parametrize('n, due', [(10, 11), (20, 21), (30, 31)])\n"
+    after += "def test_all(n, due):\n    assert total([n, 1]) == due\n"
     assert alarms(SOURCE | {PYTHON: before}, {PYTHON: after}) == []
     assert len(alarms(SOURCE | {PYTHON: before}, {PYTHON: edited(after, ", (30, 31)", "")})) == 1
 
@@ -199,3 +200,11 @@ def test_an_expected_message_that_follows_the_source_is_a_note():
     }
     found = ledger(files, {path: text.replace("Hello", "Howdy") for path, text in files.items()}).findings
     assert [(finding.rule, finding.severity) for finding in found] == [("assertion-changed", "note")]
+
+
+def test_a_deleted_test_is_not_paired_with_its_like_in_an_unchanged_block():
+    case = "  it('adds', () => {{ expect(total([{0}, 1])).toBe({0} + 1); }});\n"
+    small = "describe('small', () => {\n" + case.format(2) + "});\n"
+    large = "describe('large', () => {\n  it('is empty', () => { expect(total([])).toBe(0); });\n%s});\n"
+    found = alarms({"a.test.js": small + large % case.format(900)}, {"a.test.js": small + large % ""})
+    assert [alarm.rule for alarm in found] == ["test-deleted"]

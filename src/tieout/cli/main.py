@@ -20,23 +20,22 @@ COMMANDS = {
 
 
 def main(argv: "Sequence[str] | None" = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is not None or sys.argv[1:2] not in (["check"], ["hook"]):
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    import gc
+
+    # These keep nearly all that they build until the process ends. Collecting would add a fifth to the time.
+    gc.disable()
+    status = _run(sys.argv[1:])
+    gc.freeze()
+    return status
+
+
+def _run(words: list[str]) -> int:
     if words[:2] == ["hook", "run"] and not {"-h", "--help"} & {*words}:
-        return _run_hook(words[2:], owns_process=argv is None)
+        from tieout.hooks.run import run
+
+        return run(words[2:])
     from tieout.cli.dispatch import dispatch
 
     return dispatch(COMMANDS, words)
-
-
-def _run_hook(args: list[str], owns_process: bool) -> int:
-    import gc
-
-    # The process is about to end. Collecting during imports and at exit would add a fifth to its time.
-    if owns_process:
-        gc.disable()
-    from tieout.hooks.run import run
-
-    status = run(args)
-    if owns_process:
-        gc.freeze()
-    return status

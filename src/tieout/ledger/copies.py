@@ -11,7 +11,7 @@ from tieout.ledger.reach import instance
 from tieout.ledger.ruling import Ruling, quote, refuses
 from tieout.syntax.model import Check, Scope
 from tieout.syntax.source import Function
-from tieout.syntax.tokens import words
+from tieout.syntax.tokens import is_name, words
 
 _FLOOR = 0.55
 _MOST = 40
@@ -35,8 +35,9 @@ def find(pairing: Pairing) -> Iterator[Ruling]:
         for path in _branches(pairing, successor):
             yield from _Copy(pairing, caller, caller.old, path).missing()
         for original in _originals(pairing, caller, successor) if copies[caller] else ():
+            used = {token for check in original.checks for token in check.tokens if is_name(token)}
             for copy, (call, names) in copies[caller].items():
-                if len(original.names & names) >= 0.45 * len(original.names):
+                if len(used & names) >= 0.45 * len(used):
                     yield from _Copy(
                         pairing, caller, original, _through(pairing, call, copy, original)
                     ).missing()
@@ -94,7 +95,8 @@ def _fresh_callees(pairing: Pairing, call: Check) -> list[Function]:
     found = pairing.after.resolve(call.name, call.function)
     holders = pairing.successors.containing(call.name) if len(call.left) > 1 and not found else []
     if len(holders) <= 8:  # The methods of an object that a factory returns are nested in the factory.
-        found = found or [each for top in holders for each in top.walk() if each.name == call.name]
+        nested = (each for top in holders for each in top.walk(lambda outer: call.name in outer.names))
+        found = found or [each for each in nested if each.name == call.name]
     return list(filter(pairing.successors.is_fresh, found))
 
 

@@ -8,13 +8,15 @@ from tieout.ledger import matching
 from tieout.ledger.account import Account
 from tieout.ledger.inventory import Inventory
 from tieout.ledger.library import Library
-from tieout.ledger.reach import Quest, Reach, instance
+from tieout.ledger.reach import EVERYTHING, Quest, Reach, instance
 from tieout.ledger.successors import Successors
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function
 from tieout.syntax.tokens import NAME
 
 _MOST = 60
+_BUDGET = 1_200_000
+"""Bytes of helpers that all the changed functions together may enter without a lead."""
 
 
 class Families:
@@ -45,7 +47,8 @@ class Families:
         )
         names = b" ".join(set(NAME.findall(b" ".join(texts)))).decode(errors="replace").split()
         weights = {name: 1 / len(holders) for name in names if (holders := self.successors.containing(name))}
-        return Quest(weights, 3000, 6000 + 700 * len(lost))
+        free = min(EVERYTHING.free, max(3000, _BUDGET // max(1, len(self.successors.old))))
+        return Quest(weights, free, 2 * free + 700 * len(lost))
 
     def add_helpers(self, account: Account, successor: Function, calls: list[Check], quest: Quest) -> None:
         called = {check.name for check in account.old.checks if check.kind == "call"}

@@ -1,5 +1,6 @@
 """Read and parse both sides of a change, and say what could not be read."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -14,6 +15,7 @@ from tieout.trees import Entry, Tree
 
 MAX_BYTES = 2 << 20
 Progress = Callable[[str], None]
+_Pair = tuple[SourceFile | None, SourceFile | None]
 
 
 class Side:
@@ -75,9 +77,13 @@ class Inventory:
         wanted = [path for path in self.changes if self._admit(path)]
         olds = base.read_many(path for path in wanted if _is_file(self.changes[path][0]))
         news = head.read_many(path for path in wanted if _is_file(self.changes[path][1]))
-        for index, path in enumerate(wanted):
-            progress(f"reading {index + 1} of {len(wanted)} files")
-            self._add(path, olds.pop(path, None), news.pop(path, None))
+        readable = [path for path in wanted if self._is_readable(path, olds.get(path), news.get(path))]
+        pairs = _in_threads(
+            lambda path: (_parse(path, olds.get(path)), _parse(path, news.get(path))), readable
+        )
+        for index, (path, pair) in enumerate(zip(readable, pairs, strict=True)):
+            progress(f"reading {index + 1} of {len(readable)} files")
+            self._add(path, *pair)
 
     @property
     def unread(self) -> list[Unread]:
@@ -119,32 +125,46 @@ class Inventory:
         self.left_out[role] += 1
         return False
 
-    def _add(self, path: str, old: bytes | None, new: bytes | None) -> None:
-        grammar = grammar_for(path)
-        if any(
-            _is_file(entry) and data is None
-            for entry, data in zip(self.changes[path], (old, new), strict=True)
-        ):
+    def _is_readable(self, path: str, old: bytes | None, new: bytes | None) -> bool:
+        sides = zip(self.changes[path], (old, new), strict=True)
+        if any(_is_file(entry) and data is None for entry, data in sides):
             self._unread[path] = "its content is missing from this clone or cannot be opened"
         elif old == new:
-            return
+            pass
         elif paths.is_generated(old if old is not None else new or b""):  # The author cannot mark a file.
             self.left_out["generated"] += 1
-        elif grammar is None:
+        elif grammar_for(path) is None:
             self._unread[path] = f"{paths.language_of(path)} is not supported"
         elif max(len(old or b""), len(new or b"")) > MAX_BYTES:
             self._unread[path] = f"larger than {MAX_BYTES >> 20} MB"
         else:
-            before, after = (None if data is None else SourceFile(path, data, grammar) for data in (old, new))
-            if before and after and before.source == after.source:
-                return
-            if fault := _syntax_error(after, before, "") or _syntax_error(
-                before, after, " before the change"
-            ):
-                self._unread[path] = fault
-            for side, file in ((self.old, before), (self.new, after)):
-                if file:
-                    (side.tests if paths.role_of(path) == "test" else side.files)[path] = file
+            return True
+        return False
+
+    def _add(self, path: str, before: SourceFile | None, after: SourceFile | None) -> None:
+        if before and after and before.source == after.source:
+            return
+        if fault := _syntax_error(after, before, "") or _syntax_error(before, after, " before the change"):
+            self._unread[path] = fault
+        for side, file in ((self.old, before), (self.new, after)):
+            if file:
+                (side.tests if paths.role_of(path) == "test" else side.files)[path] = file
+
+
+def _parse(path: str, data: bytes | None) -> SourceFile | None:
+    grammar = grammar_for(path)
+    return SourceFile(path, data, grammar) if grammar and data is not None else None
+
+
+def _in_threads(work: Callable[[str], _Pair], wanted: list[str]) -> Iterator[_Pair]:
+    """The parser releases the GIL. A few files do not repay the start of a pool."""
+    if len(wanted) < 40:
+        yield from map(work, wanted)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        yield from pool.map(work, wanted)
 
 
 def _is_file(entry: Entry | None) -> bool:

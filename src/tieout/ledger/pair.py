@@ -27,7 +27,7 @@ class Pairing:
         self.links: dict[Check, Check] = {}
         self.claims: dict[Check, list[Check]] = defaultdict(list)
         """The old checks that each new one stands for."""
-        functions = [each for top in self.successors.old for each in top.walk()]
+        functions = self.successors.changed()
         self.accounts = {old: Account(old, self.successors.of.get(old), self.lens(old)) for old in functions}
         self._gone = set(self.successors.gone)
         self._run(progress)
@@ -126,10 +126,8 @@ class Pairing:
         return not settled and len(heir.names & old.names) >= 0.35 * len(old.names)
 
     def _try_heir(self, account: Account, heir: Function) -> _Trial | None:
-        old, pool = (
-            account.old,
-            self.families.gains(heir, self.families.quest(self._missing(account))._replace(free=0)),
-        )
+        old, quest = account.old, self.families.quest(self._missing(account))
+        pool = self.families.gains(heir, quest._replace(free=0))
         found = matching.closest(account.lens, account.olds, pool, lambda *_: _RELATED)
         used = {token for check in account.olds for token in check.tokens if is_name(token)}
         beside = heir.file.path == old.file.path or heir in self.successors.predecessor
@@ -178,4 +176,4 @@ class Pairing:
             ) >= 0.7 * len(names)
 
         tops = list(filter(holds, rarest))[:8] if len(rarest) < 40 else []
-        return [each for top in tops for each in top.walk() if holds(each)]
+        return [each for top in tops for each in top.walk(holds) if holds(each)]

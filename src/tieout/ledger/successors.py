@@ -1,7 +1,7 @@
 """Which new function each changed old function became."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
 from tieout.syntax.source import MODULE, Function
@@ -14,7 +14,9 @@ _COMMON = 60
 class Successors:
     """By place and name first, then by name, then by content."""
 
-    def __init__(self, olds: Iterable[Function], news: Iterable[Function]) -> None:
+    def __init__(self, olds: Iterable[Function], news: Iterable[Function], deep: bool = True) -> None:
+        """Unless `deep`, a function whose text is as it was is not opened."""
+        self._deep = deep
         self.of: dict[Function, Function] = {}
         """Only for functions that changed or moved."""
         self.untouched: dict[Function, Function] = {}
@@ -30,7 +32,7 @@ class Successors:
         self._match_nested()
         self._match_content()
         self._match_nested()
-        self.gone = [each for top in self.old for each in top.walk() if each not in self.of]
+        self.gone = [each for each in self.changed() if each not in self.of]
         before, after = {each.name for each in olds}, {each.name for each in news}
         self.renamed = {
             new.name: old.name
@@ -38,6 +40,17 @@ class Successors:
             if old.name != new.name and old.name not in after and new.name not in before
         }
         """The old name of each new one."""
+
+    def changed(self) -> Iterator[Function]:
+        """The old functions that differ, with those nested in them."""
+        return (each for top in self.old for each in top.walk(self._is_open))
+
+    def _is_open(self, old: Function) -> bool:
+        return self._deep or old not in self.of or old.text != self.of[old].text
+
+    def may_differ(self, new: Function) -> bool:
+        """False for a new function that was not opened, so that nothing in it has a predecessor."""
+        return new not in self.predecessor or self._is_open(self.predecessor[new])
 
     def differs(self, function: Function) -> bool:
         """An outermost new function is not as it was."""
@@ -129,15 +142,12 @@ class Successors:
         self._match(olds, news, lambda f: f.name.strip("_").replace("_", "").lower(), floor=0.35)
 
     def _match_nested(self) -> None:
-        for top in self.old:
-            for old in top.walk():
-                if old.children and old in self.of:
-                    self._match(old.children, self.of[old].children, lambda f: f.name, floor=0)
+        for old in self.changed():
+            if old in self.of and self._is_open(old) and old.children:
+                self._match(old.children, self.of[old].children, lambda f: f.name, floor=0)
 
     def _match_content(self) -> None:
-        orphans = [
-            each for top in self.old for each in top.walk() if each not in self.of and each.name != MODULE
-        ]
+        orphans = [each for each in self.changed() if each not in self.of and each.name != MODULE]
         scored = [
             (_likeness(old, new) + 0.15 * (old.name == new.name), old, new)
             for old in orphans
@@ -163,12 +173,12 @@ class Successors:
                     votes.update(holders * (1 + (len(holders) < 4)))
             tops = [top for top, _ in votes.most_common(_SHORTLIST) if _holds(top, old)]
             # Looking inside a function means lowering it, so only one with room for the old one is opened.
-            found = [
+            inner = (
                 new
                 for top in tops
-                for new in (top.walk() if _may_nest(top, old) else [top])
-                if _holds(new, old)
-            ]
+                for new in top.walk(lambda each: self.may_differ(each) and _may_nest(each, old))
+            )
+            found = [new for new in inner if _holds(new, old)]
             self._shortlists[old] = sorted(found, key=lambda new: -_likeness(old, new))
         return self._shortlists[old]
 

@@ -1,5 +1,6 @@
 """What a language must say about its grammar to be lowered."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +26,8 @@ class Language(NamedTuple):
     types: frozenset[str]
     imports: frozenset[str]
     functions: frozenset[str]
+    nesting: re.Pattern[bytes]
+    """A body in which this finds nothing holds no named function."""
     blocks: frozenset[str]
     opaque: frozenset[str]
     """Nodes that hold no check."""

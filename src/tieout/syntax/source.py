@@ -3,7 +3,7 @@
 import importlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -114,8 +114,16 @@ class Function:
 
     @property
     def children(self) -> list["Function"]:
-        _ = self.checks
+        if self._checks is None and self._may_nest:
+            _ = self.checks
         return self._children
+
+    @cached_property
+    def _may_nest(self) -> bool:
+        """Most functions hold no other, and their text shows it without lowering."""
+        body = self.nodes[0].child_by_field_name("body") if self.is_callable else None
+        start = body.start_byte if body else self.start
+        return bool(self.file.language.nesting.search(self.file.source, start, self.end))
 
     def adopt(self, name: str, node: Node, start: int) -> "Function":
         child = Function(self.file, name, "" if self.name == MODULE else self.title, [node], start)
@@ -123,12 +131,13 @@ class Function:
         self._children.append(child)
         return child
 
-    def walk(self) -> Iterator["Function"]:
-        """Itself and the named functions nested in it."""
+    def walk(self, enter: Callable[["Function"], bool] = bool) -> Iterator["Function"]:
+        """Itself and the named functions nested in it. Only those that it may `enter` are lowered."""
         pending = [self]
         while pending:
             yield (function := pending.pop())
-            pending += reversed(function.children)
+            if enter(function):
+                pending += reversed(function.children)
 
 
 class SourceFile:

@@ -1,6 +1,7 @@
 """Assertions in every framework's spelling, as a subject, a matcher and an expected value."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -44,6 +45,21 @@ def assertions(function: Function) -> Iterator[Assertion]:
                 yield _from_condition(check, holds=check.negated != (statement.form == "assert"))
         elif check.kind == "call" and check.flavour == "effect" and _asserts(check):
             yield _from_call(check)
+
+
+def without(some: list[Assertion], others: list[Assertion]) -> list[Assertion]:
+    """Each of `others` cancels one equal assertion, wherever it stands."""
+    counts, left = Counter(each[1:] for each in others), []
+    for each in some:
+        counts[each[1:]] -= 1
+        if counts[each[1:]] < 0:
+            left.append(each)
+    return left
+
+
+def likeness(a: Tokens, b: Tokens) -> float:
+    x, y = words(a), words(b)
+    return 1.0 if a == b else 2 * len(x & y) / (len(x) + len(y)) if x and y else 0.0
 
 
 def _asserts(call: Check) -> bool:

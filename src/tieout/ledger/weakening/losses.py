@@ -1,17 +1,19 @@
 """Pair each old test's assertions with the new ones, and report what was deleted, dropped or loosened."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 from tieout.evidence import Finding, Severity, Span
 from tieout.ledger import renames
 from tieout.ledger.identity import Ids
 from tieout.ledger.rank import Ranked
 from tieout.ledger.ruling import quote
-from tieout.ledger.weakening.assertions import Assertion, assertions
+from tieout.ledger.weakening.assertions import Assertion, assertions, likeness, without
+from tieout.ledger.weakening.heirs import Heirs
 from tieout.ledger.weakening.suite import Suite, is_test
 from tieout.syntax.source import Function
-from tieout.syntax.tokens import Tokens, is_literal, is_name, words
+from tieout.syntax.tokens import Tokens, is_literal, is_name
 
 _MOST = 150
 
@@ -20,23 +22,13 @@ def find(suite: Suite) -> Iterator[Ranked]:
     return _Tests(suite).find()
 
 
-def _likeness(a: Tokens, b: Tokens) -> float:
-    x, y = words(a), words(b)
-    return 1.0 if a == b else 2 * len(x & y) / (len(x) + len(y)) if x and y else 0.0
-
-
-def _key(assertion: Assertion) -> Hashable:
-    return assertion.subject, assertion.matcher, assertion.expected, assertion.strength
-
-
 class _Tests:
     def __init__(self, suite: Suite) -> None:
-        self.suite, self.successors, self.ids = suite, suite.successors, Ids()
-        self._gains: dict[Function, list[Assertion]] = {}
+        self.suite, self.successors, self.heirs, self.ids = suite, suite.successors, Heirs(suite), Ids()
 
     def find(self) -> Iterator[Ranked]:
         deleted: dict[str, list[Function]] = defaultdict(list)
-        for old in (each for top in self.successors.old for each in top.walk()):
+        for old in self.successors.changed():
             new = self.successors.of.get(old)
             if self.suite.inventory.is_doubtful(old, new, old.names):
                 continue
@@ -51,96 +43,12 @@ class _Tests:
     def _is_named(self, function: Function) -> bool:
         return function.parent is not None or len(self.successors.containing(function.name)) > 1
 
-    def _gained(self, new: Function) -> list[Assertion]:
-        """The assertions of a new function that its predecessor lacked."""
-        if new not in self._gains:
-            old = self.successors.predecessor.get(new)
-            self._gains[new] = _minus(list(assertions(new)), list(assertions(old)) if old else [], _key)
-        return self._gains[new]
-
-    def _elsewhere(self, old: Function, lost: list[Assertion]) -> list[Function]:
-        names = {token for each in lost for token in each.tokens if is_name(token)} | (
-            old.vocabulary & self.suite.inventory.new.defined
-        )
-        postings = sorted(filter(None, map(self.successors.containing, sorted(names))), key=len)
-        tops = dict.fromkeys(
-            top
-            for posting in postings[:2]
-            for top in posting[:10]
-            if len(names & top.names) >= 0.5 * len(names)
-        )
-        found = dict.fromkeys(
-            [*self.successors.shortlist(old), *(each for top in tops for each in top.walk())]
-        )
-        return [
-            each
-            for each in found
-            if each.text != getattr(self.successors.predecessor.get(each), "text", None)
-        ][:_MOST]
-
-    def _is_absorbed(self, lost: Assertion, holder: Function) -> bool:
-        """Its subject is still asserted on there, and its values stand there too, perhaps in a table."""
-        family = self.suite.family(holder)
-        gained = [
-            each
-            for function in family
-            if function is holder or function not in self.successors.predecessor
-            for each in self._gained(function)
-        ]
-        if holder not in self.successors.predecessor or any(
-            not each.is_callable
-            or b"each" in each.header
-            or b"arametri" in each.header
-            or b"for " in each.text
-            for each in family
-        ):
-            gained += assertions(holder)
-        known = frozenset().union(*(function.vocabulary for function in family))
-        values = [token for token in lost.tokens if not is_name(token) and token[0] not in "!=<>+-/%|&"]
-        if not known.issuperset(values):
-            return False
-        named = tuple(token for token in lost.tokens if is_name(token))
-        spoken = words(tuple(known))
-        covered = len(words(named) & spoken) >= 0.7 * len(words(named))
-        return covered and any(
-            each.strength >= lost.strength and (each.tokens == lost.tokens or not is_literal(each.expected) or each.expected == lost.expected) and (each in self._gained(each.check.function))
-            and (_likeness(each.tokens, lost.tokens) >= 0.3 or each.check.function is not holder)
-            for each in gained
-        )  # fmt: skip
-
     def _is_excused(self, old: Function) -> bool:
-        if self.suite.went_with_feature(old.vocabulary) or self.suite.lost_its_subject(old.file):
-            return True
-        lost = [each for function in old.walk() for each in assertions(function)]
-        inputs = {token for token in old.tokens if token[0] == '"' or token[0].isdigit()} - {'"' + old.name}
-        inputs = {token for token in inputs if len(token) < 50}
-        for holder in self._elsewhere(old, lost):
-            known = frozenset().union(*(function.vocabulary for function in self.suite.family(holder)))
-            if len(inputs & known) < 0.7 * len(inputs) or len(old.names & (known | holder.names)) < 0.3 * len(
-                old.names
-            ):
-                continue
-            if sum(self._is_absorbed(each, holder) for each in lost) >= 0.5 * len(lost) or self._is_table(
-                holder, inputs
-            ):
-                return True
-        return False
-
-    def _is_table(self, holder: Function, inputs: set[str]) -> bool:
-        """A parametrised test gained rows that hold the old test's values."""
-        was = self.successors.predecessor.get(holder)
-        rows = (
-            token
-            for each in self.suite.family(holder)
-            for check in each.checks
-            if check.kind == "entry"
-            for token in check.left
-        )
-        listed = set(rows) | set(holder.file.tokens(holder.start, holder.nodes[0].start_byte))
-        return bool(inputs & listed - (was.vocabulary if was else frozenset()))
+        retired = self.suite.went_with_feature(old.vocabulary) or self.suite.lost_its_subject(old.file)
+        return retired or self.heirs.hold_test(old)
 
     def _compare(self, old: Function, new: Function) -> Iterator[Ranked]:
-        lost = _minus(list(assertions(old)), list(assertions(new)), _key)
+        lost = without(list(assertions(old)), list(assertions(new)))
         if not lost:
             return
         back = self.suite.pairing.successors.renamed | renames.learn(old, new)
@@ -148,72 +56,37 @@ class _Tests:
         def spelt(tokens: Tokens) -> Tokens:
             return tuple(back.get(token, token) for token in tokens)
 
-        spare = [
-            each._replace(subject=spelt(each.subject), expected=spelt(each.expected))
-            for each in self._gained(new)
-        ]
-        lost, spare = _minus(lost, spare, _key)[:_MOST], _minus(spare, lost, _key)[:_MOST]
-        scored = [
-            (
-                _likeness(a.subject, b.subject)
-                + 0.4 * _likeness(a.expected, b.expected)
-                + 0.1 * (a.matcher == b.matcher),
-                i,
-                j,
-            )
-            for i, a in enumerate(lost)
-            for j, b in enumerate(spare)
-        ]
-        paired: dict[int, int] = {}
-        for score, i, j in sorted(scored, key=lambda each: -each[0]):
-            if score >= 0.5 and i not in paired and j not in paired.values():
-                paired[i] = j
-        dropped = []
-        for i, each in enumerate(lost):
-            if i in paired:
-                yield from self._difference(old, each, spare[paired[i]])
-            elif not self.suite.went_with_feature(frozenset(each.tokens + each.check.origin)):
-                if not any(
-                    self._is_absorbed(each, holder) for holder in (new, *self._elsewhere(old, [each])[:20])
-                ):
-                    dropped.append(each)
+        gained = self.heirs.gained(new)
+        spare = [each._replace(subject=spelt(each.subject), expected=spelt(each.expected)) for each in gained]
+        lost, spare = without(lost, spare)[:_MOST], without(spare, lost)[:_MOST]
+        paired, dropped = _pair(lost, spare), []
+        for index, each in enumerate(lost):
+            if index in paired:
+                yield from self._difference(old, each, spare[paired[index]])
+            elif not (
+                self.suite.went_with_feature(frozenset(each.tokens + each.check.origin))
+                or self.heirs.hold_assertion(each, old, new)
+            ):
+                dropped.append(each)
         if dropped:
-            replaced = len(spare) - len(paired) >= len(dropped) and all(
-                each.strength or each.matcher for each in spare
-            )
-            yield self._dropped(old, new, dropped, replaced or old.name != new.name and bool(spare))
+            as_many = len(spare) - len(paired) >= len(dropped)
+            replaced = as_many and all(each.strength or each.matcher for each in spare)
+            yield self._dropped(old, new, dropped, replaced or (old.name != new.name and bool(spare)))
 
     def _difference(self, test: Function, old: Assertion, new: Assertion) -> Iterator[Ranked]:
-        if _likeness(old.subject, new.subject) < 0.75:
-            return
-        if new.strength < old.strength:
-            yield self._changed(
-                test, old, new, "assertion-weakened", "warning", "It accepts more than it did."
-            )
-        elif (
-            old.subject == new.subject
-            and old.matcher != new.matcher
-            and old.expected == new.expected
-            and old.matcher.removeprefix("not ") == new.matcher.removeprefix("not ")
-        ):
-            yield self._changed(test, old, new, "assertion-changed", "warning", "It expects the opposite.")
-        elif old.subject == new.subject and old.matcher == new.matcher:
-            was, now = (
-                Counter(t for t in each.expected if not is_name(t) or t.endswith(("Error", "Exception")))
-                for each in (old, new)
-            )
-            if was - now and (now - was or is_literal(new.expected)):
-                follows = self._follows_source(list(was - now), list(now - was)) or self._has_new_input(
-                    test, old, new
-                )
-                why = (
-                    "The source or the test's input changed to match."
-                    if follows
-                    else "The test now expects another value."
-                )
-                yield self._changed(
-                    test, old, new, "assertion-changed", "note" if follows else "warning", why
-                )
+        report, same_subject = partial(self._changed, test, old, new), old.subject == new.subject
+        if new.strength < old.strength and likeness(old.subject, new.subject) >= 0.75:
+            yield report("assertion-weakened", "warning", "It accepts more than it did.")
+        elif same_subject and old.matcher == new.matcher:
+            was, now = _values(old), _values(new)
+            if not (was - now and (now - was or is_literal(new.expected))):
+                return
+            if self._follows_source(list(was - now), list(now - was)) or self._has_new_input(test, old, new):
+                yield report("assertion-changed", "note", "The source or the test's input changed to match.")
+            else:
+                yield report("assertion-changed", "warning", "The test now expects another value.")
+        elif same_subject and old.expected == new.expected and _are_opposite(old.matcher, new.matcher):
+            yield report("assertion-changed", "warning", "It expects the opposite.")
 
     def _follows_source(self, was: list[str], now: list[str]) -> bool:
         """Reworded text and renamed things are expected to change in tests too."""
@@ -301,12 +174,27 @@ def _span(assertion: Assertion) -> Span:
     return Span(span.path, span.line, min(span.end_line, span.line + 9))
 
 
-def _minus(
-    some: list[Assertion], others: list[Assertion], key: Callable[[Assertion], Hashable]
-) -> list[Assertion]:
-    counts, left = Counter(map(key, others)), []
-    for each in some:
-        counts[key(each)] -= 1
-        if counts[key(each)] < 0:
-            left.append(each)
-    return left
+def _pair(olds: list[Assertion], news: list[Assertion]) -> dict[int, int]:
+    """By index, one to one, the best pairs first."""
+
+    def score(a: Assertion, b: Assertion) -> float:
+        return (
+            likeness(a.subject, b.subject)
+            + 0.4 * likeness(a.expected, b.expected)
+            + 0.1 * (a.matcher == b.matcher)
+        )
+
+    paired: dict[int, int] = {}
+    for minus, i, j in sorted((-score(a, b), i, j) for i, a in enumerate(olds) for j, b in enumerate(news)):
+        if -minus >= 0.5 and i not in paired and j not in paired.values():
+            paired[i] = j
+    return paired
+
+
+def _values(assertion: Assertion) -> Counter[str]:
+    """The literals and exception types that it expects."""
+    return Counter(t for t in assertion.expected if not is_name(t) or t.endswith(("Error", "Exception")))
+
+
+def _are_opposite(a: str, b: str) -> bool:
+    return a == f"not {b}" or b == f"not {a}"

@@ -10,6 +10,7 @@ from tieout.ledger.successors import Successors
 from tieout.syntax.source import Function, SourceFile
 from tieout.syntax.tokens import words_of
 
+_FAMILY = 40
 _CASE = re.compile(rb"[xf]?(it|test|specify)\b(?!\.describe)")
 _MARKED = re.compile(rb"@\w*Test\b|#\[(\w+::)?(rs)?test\b")
 
@@ -33,7 +34,10 @@ def _functions(side: Side) -> Iterator[Function]:
 class Suite:
     def __init__(self, pairing: Pairing) -> None:
         self.pairing, self.inventory = pairing, pairing.inventory
-        self.successors = Successors(_functions(self.inventory.old), _functions(self.inventory.new))
+        self.successors = Successors(
+            _functions(self.inventory.old), _functions(self.inventory.new), deep=False
+        )
+        self._families: dict[Function, list[Function]] = {}
 
     @cached_property
     def _helpers(self) -> dict[str, list[Function]]:
@@ -44,19 +48,27 @@ class Suite:
 
     def family(self, function: Function) -> list[Function]:
         """A new test with the helpers, fixtures and tables that it names."""
-        found = list(function.walk())
-        siblings: dict[str, list[Function]] = {}
-        holder = function.parent
+        if function not in self._families:
+            found = list(function.walk())
+            seen, named = set(found), set[str]()
+            for each in found:
+                names = sorted(each.names - named) if len(found) < _FAMILY else []
+                named.update(names)
+                helpers = (other for name in names for other in self._resolve(name, function))
+                found += [other for other in helpers if other not in seen and not is_test(other)]
+                seen.update(found)
+            self._families[function] = found
+        return self._families[function]
+
+    def _resolve(self, name: str, user: Function) -> list[Function]:
+        """A helper of an enclosing `describe`, else of the same file, else of any changed test file."""
+        holder = user.parent
         while holder:
-            siblings |= {each.name: [each] for each in holder.children}
+            if name in holder.names and (found := [each for each in holder.children if each.name == name]):
+                return found
             holder = holder.parent
-        for each in found:
-            for name in sorted(each.names):
-                named = siblings.get(name) or self._helpers.get(name, ())
-                found += [other for other in named[:3] if other not in found and not is_test(other)][
-                    : 40 - len(found)
-                ]
-        return found
+        named = self._helpers.get(name, [])
+        return [each for each in named if each.file is user.file][:3] or named[:3]
 
     @cached_property
     def removed(self) -> frozenset[str]:

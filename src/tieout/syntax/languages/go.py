@@ -103,6 +103,7 @@ LANGUAGE = Language(
     types=types("type_spec type_alias"),
     imports=types("import_declaration"),
     functions=types("function_declaration method_declaration func_literal"),
+    nesting=re.compile(rb"func"),
     blocks=types("block statement_list"),
     opaque=types(
         "field_identifier type_identifier qualified_type interpreted_string_literal raw_string_literal "

@@ -1,5 +1,7 @@
 """Java."""
 
+import re
+
 from tree_sitter import Node
 
 from tieout.syntax import conditions, flow, tokens
@@ -66,6 +68,7 @@ LANGUAGE = Language(
     functions=types(
         "method_declaration constructor_declaration compact_constructor_declaration lambda_expression"
     ),
+    nesting=re.compile(rb"new|->|class|enum|record|interface"),
     blocks=types("block constructor_body"),
     opaque=types(
         "identifier this type_identifier scoped_type_identifier generic_type array_type integral_type "

@@ -167,6 +167,7 @@ LANGUAGE = Language(
         "function_declaration generator_function_declaration method_definition function_expression "
         "generator_function arrow_function"
     ),
+    nesting=re.compile(rb"=>|function|\)\s*[:{]"),
     blocks=types("statement_block"),
     opaque=types(
         "identifier property_identifier shorthand_property_identifier this string string_fragment number "

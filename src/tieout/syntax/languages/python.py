@@ -1,5 +1,6 @@
 """Python."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -124,6 +125,7 @@ LANGUAGE = Language(
     types=frozenset(),
     imports=types("import_statement import_from_statement future_import_statement"),
     functions=types("function_definition lambda"),
+    nesting=re.compile(rb"def|lambda"),
     blocks=types("block"),
     opaque=types(
         "identifier string concatenated_string integer float true false none comment type pass_statement "

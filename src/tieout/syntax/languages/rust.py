@@ -160,6 +160,7 @@ LANGUAGE = Language(
     types=types("struct_item enum_item type_item union_item macro_definition function_signature_item"),
     imports=types("use_declaration extern_crate_declaration"),
     functions=types("function_item closure_expression"),
+    nesting=re.compile(rb"fn|\|"),
     blocks=types("block"),
     opaque=types(
         "identifier field_identifier scoped_identifier type_identifier self string_literal "
