@@ -9,7 +9,7 @@ from tieout.evidence import Unread
 from tieout.ledger import paths
 from tieout.syntax.grammars import grammar_for
 from tieout.syntax.source import Function, SourceFile
-from tieout.syntax.tokens import NAME, is_name
+from tieout.syntax.tokens import NAME, is_name, names_in
 from tieout.syntax.walker import MAX_DEPTH
 from tieout.trees import Entry, Tree
 
@@ -50,7 +50,7 @@ class Side:
         """How often each name stands in these files."""
         found = Counter[bytes]()
         for file in self.files.values():
-            found.update(NAME.findall(file.source))
+            found.update(names_in(file.source))
         return found
 
     def count(self, name: str) -> int:

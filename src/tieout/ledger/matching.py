@@ -61,6 +61,12 @@ def identical(olds: list[Check], news: list[Check], placed: bool = True) -> dict
     return found
 
 
+def worth_scoring(checks: list[Check]) -> list[Check]:
+    """Among many, a trivial check is scored only if a namesake that matters could take its counterpart."""
+    contested = {check.name for check in checks if len(checks) < 20 or not is_trivial(check)}
+    return [check for check in checks if check.name in contested]
+
+
 def closest(
     lens: Lens,
     olds: list[Check],

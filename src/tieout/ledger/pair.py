@@ -81,8 +81,7 @@ class Pairing:
             ]
             if lost:
                 self._link(matching.identical(lost, matching.pairable(self.spare(account)), placed=False))
-            lost = [check for check in lost if check not in self.links]
-            if lost := [check for check in lost if len(lost) < 20 or not matching.is_trivial(check)]:
+            if lost := matching.worth_scoring([check for check in lost if check not in self.links]):
                 used = (self.links[check].root for check in account.olds if check in self.links)
                 self._link(matching.closest(account.lens, lost, self.spare(account), self._floor, used))
 

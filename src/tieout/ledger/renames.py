@@ -1,6 +1,7 @@
 """Learn what a change renamed, from names that vanish where others appear among the same tokens."""
 
 from collections import defaultdict
+from itertools import compress, count
 
 from tieout.syntax.language import types
 from tieout.syntax.source import Function
@@ -31,8 +32,8 @@ def learn(old: Function, new: Function) -> dict[str, str]:
                 votes[pair] += strength / (len(set(olds)) * len(set(news)))
     found: dict[str, str] = {}
     taken = set()
-    for (name, former), count in sorted(votes.items(), key=lambda item: -item[1]):
-        if count >= 0.9 and _may_be(former, name) and name not in found and former not in taken:
+    for (name, former), support in sorted(votes.items(), key=lambda item: -item[1]):
+        if support >= 0.9 and _may_be(former, name) and name not in found and former not in taken:
             found[name] = former
             taken.add(former)
     return found
@@ -44,11 +45,10 @@ def _may_be(former: str, name: str) -> bool:
 
 
 def _surroundings(tokens: tuple[str, ...], names: set[str]) -> dict[tuple[str, ...], list[str]]:
-    masked = ["", "", *("?" if token in names else token for token in tokens), "", ""]
+    masked = ["", "", *map(dict.fromkeys(names, "?").get, tokens, tokens), "", ""]
     found: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for index, token in enumerate(tokens):
-        if token in names:
-            a, b, _, c, d = masked[index : index + 5]
-            for context in ((a, b, c, d), ("<", a, b), (">", c, d)):
-                found[context].append(token)
+    for index in compress(count(), map(names.__contains__, tokens)):
+        a, b, _, c, d = masked[index : index + 5]
+        for context in ((a, b, c, d), ("<", a, b), (">", c, d)):
+            found[context].append(tokens[index])
     return found

@@ -5,10 +5,7 @@ from functools import cached_property
 
 from tieout.ledger import paths
 from tieout.ledger.inventory import MAX_BYTES, Inventory
-from tieout.syntax.tokens import NAME
-
-# Every byte that cannot be part of a name becomes a space: far faster than a regular expression.
-_SPACES = bytes(byte if NAME.fullmatch(b"a" + bytes([byte])) else 32 for byte in range(256))
+from tieout.syntax.tokens import is_word_break, names_in
 
 
 class Search:
@@ -44,12 +41,12 @@ def occurrences(data: bytes, name: str) -> Iterator[int]:
     needle, at = name.encode(), -1
     while needle and (at := data.find(needle, at + 1)) >= 0:
         edges = data[max(0, at - 1) : at] + data[at + len(needle) : at + len(needle) + 1]
-        if not edges.translate(_SPACES).strip():
+        if is_word_break(edges):
             yield at
 
 
 def present(data: bytes, names: Collection[str]) -> set[str]:
     """Which of the names stand in the text as whole words."""
     if len(names) > 25:
-        return set(data.translate(_SPACES).decode(errors="replace").split()).intersection(names)
+        return {word for name in set(names_in(data)) if (word := name.decode(errors="replace")) in names}
     return {name for name in names if next(occurrences(data, name), None) is not None}

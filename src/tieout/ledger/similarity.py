@@ -14,6 +14,7 @@ from tieout.syntax.tokens import Tokens, is_constant, is_literal, tokenise, word
 
 Words = frozenset[str]
 _PLAIN = ("str", "string", "int", "number", "dict", "list", "object", "function", "boolean", "bool", "error")
+_VAGUE = frozenset(("set", "use", "on", "handle", "do", "run", "make"))
 _ORDER = ("<", ">", "==")
 
 
@@ -235,7 +236,7 @@ class Lens:
     def _other_name(self, was: str, now: str) -> float:
         """`setEvents` is not `setErrors`, and a name that the old function knew is no rename of another."""
         a, b = words((was,)), words((now,))
-        if now in self._callees or not (a <= b or b <= a or len(a & b) > 1):
+        if now in self._callees or not (a <= b or b <= a or len(a & b) > 1) or a & b <= _VAGUE:
             return 0.0
         return 0.85 * self.overlap(a, b)
 

@@ -151,7 +151,7 @@ class Successors:
         scored = [
             (_likeness(old, new) + 0.15 * (old.name == new.name), old, new)
             for old in orphans
-            if old.checks
+            if not self._deep or old.checks
             for new in self.shortlist(old)
             if new.is_callable == old.is_callable
         ]

@@ -14,7 +14,7 @@ from tieout.files import decode_text
 from tieout.syntax.grammars import Grammar, parse
 from tieout.syntax.language import Language, parts
 from tieout.syntax.model import Check
-from tieout.syntax.tokens import NAME, Tokens, is_literal, is_name, tokenise
+from tieout.syntax.tokens import NAME, Tokens, is_literal, is_name, names_in, tokenise
 from tieout.syntax.walker import TooDeep, Walker
 
 MODULE = "<module>"
@@ -83,7 +83,7 @@ class Function:
     @cached_property
     def names(self) -> frozenset[str]:
         """Every name in its text, comments included. This needs no lowering."""
-        return frozenset(b" ".join(set(NAME.findall(self.text))).decode().split())
+        return frozenset(name.decode() for name in set(names_in(self.text)) if not name[:1].isdigit())
 
     @cached_property
     def tokens(self) -> Tokens:

@@ -1,7 +1,8 @@
 """Source text as tokens that ignore layout, quoting and punctuation, and tokens as words."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 Tokens = tuple[str, ...]
 """Names, numbers, operators and strings. A string is `"` followed by its content."""
@@ -26,17 +27,32 @@ _FILLER = frozenset(("get", "is", "the", "a", "an", "of", "to", "return", "if", 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
 _NUMBER = re.compile(r"(0[xob][\da-f]+|[\d.]+(?:e\d+)?)(?:[lfdn]|[uif]\d+|[ui]size)?")
 NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_SPACES = bytes(byte if NAME.fullmatch(b"a" + bytes([byte])) else 32 for byte in range(256))
 
 
 @lru_cache(maxsize=1 << 15)
 def tokenise(lexicon: str, text: bytes) -> Tokens:
-    found = re.findall(lexicon, text.decode("utf-8", "replace"))
-    return tuple(filter(None, map(_normalise, found)))
+    return tuple(filter(None, map(_normalise, _scanner(lexicon)(text.decode("utf-8", "replace")))))
+
+
+@cache
+def _scanner(lexicon: str) -> Callable[[str], list[str]]:
+    """Skipping white space and punctuation in one step spares each a try of every alternative."""
+    return re.compile(rf"[\s(),.:;\[\]{{}}]*+({lexicon}|)").findall
+
+
+def names_in(text: bytes) -> list[bytes]:
+    """Its names and numbers, comments included. This is far faster than a regular expression."""
+    return text.translate(_SPACES).split()
+
+
+def is_word_break(text: bytes) -> bool:
+    return not text.translate(_SPACES).strip()
 
 
 @lru_cache(maxsize=1 << 16)
 def _normalise(token: str) -> str:
-    if token[0] == "#" or token.startswith(("//", "/*")):
+    if not token or token[0] == "#" or token.startswith(("//", "/*")):
         return ""
     if token[-1] in "\"'`" or token[0] in "\"'`":
         return '"' + token.lstrip("rbfuRBFU").strip("\"'`").replace("\\'", "'").replace('\\"', '"')

@@ -14,9 +14,9 @@ _PYTHON = re.compile(
 _SCRIPT = re.compile(
     rb"""(?:(?:import|export)\s([\w\s,{}*$]{1,2000}?)\s*from\s*"""
     rb"""|(?:const|let|var)\s([\w\s,{}:$]{1,2000}?)=\s*(?:require|await import)\("""
-    rb"""|\b(?:require\(|import[( ]))"""
-    rb"""["']([^"'\n]+)["']"""
+    rb"""|\b(?:require\(|import[( ]))["']([^"'\n]+)["']"""
 )
+_OWN_MODULE = re.compile(rb"""["'](?:\.|[@~]/)[^"'\n]*["']""")
 _JAVA = re.compile(rb"(?m)^import (?:static )?([\w.]+?)((?:\.[A-Z]\w*)(?:\.[\w*]+)*);")
 _RUST = re.compile(rb"(?m)^[ \t]*(?:pub(?:\(\w+\))? )?(?:use ([\w:]+)::([^;]+)|mod (\w+));")
 _GO = re.compile(rb"""(?m)^(?:import)?[ \t]+(\w+ )?"([\w.\-/]+)"$""")
@@ -105,12 +105,23 @@ def _python(source: bytes, folder: str) -> Iterator[Import]:
         )
 
 
+def _script_imports(source: bytes) -> Iterator[re.Match[bytes]]:
+    """The full pattern is slow, so it is tried only just before a string that may be a module."""
+    end = 0
+    for quoted in _OWN_MODULE.finditer(source):
+        start, end = max(end, quoted.start() - 2100), quoted.end()
+        if (
+            source[max(0, quoted.start() - 40) : quoted.start()]
+            .rstrip()
+            .endswith((b"from", b"import", b"import(", b"require("))
+        ):
+            yield from _SCRIPT.finditer(source, start, end)
+
+
 def _script(source: bytes, folder: str) -> Iterator[Import]:
-    for match in _SCRIPT.finditer(source):
-        spec, listed = (
-            re.sub(r"(/index)?(\.[cm]?[jt]sx?)?$", "", match[3].decode(errors="replace")),
-            match[1] or match[2] or b"",
-        )
+    for match in _script_imports(source):
+        spec = re.sub(r"(/index)?(\.[cm]?[jt]sx?)?$", "", match[3].decode(errors="replace"))
+        listed = match[1] or match[2] or b""
         if not spec.startswith((".", "@/", "~/")):
             continue
         whole, _, braced = listed.partition(b"{")
