@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal
 
+from tieout.errors import TieoutError
 from tieout.syntax.grammars import grammar_for, suffix
 
 Role = Literal["source", "test", "generated", "vendored", "unsupported", "other"]
@@ -96,4 +97,7 @@ def excluder(patterns: Sequence[str]) -> Callable[[str], bool]:
         return lambda path: False
     import pathspec
 
-    return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
+    try:
+        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
+    except (ValueError, re.error) as error:
+        raise TieoutError(f"'exclude' in the config: {error}; write patterns as in .gitignore") from None

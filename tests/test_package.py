@@ -1,0 +1,27 @@
+"""The wheel holds all that the commands need."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_wheel_runs_outside_the_checkout(tmp_path):
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+        packed = set(archive.namelist())
+    files = (path for path in (ROOT / "src/tieout").rglob("*") if path.is_file() and path.suffix != ".pyc")
+    assert {path.relative_to(ROOT / "src").as_posix() for path in files} <= packed
+    script = "import tieout.cli.main as cli; print(cli.__file__); cli.main(['demo', '--format', 'html'])"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
+    )
+    assert printed.startswith(str(tmp_path / "site"))
+    assert "check-dropped" in printed
