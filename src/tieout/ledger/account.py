@@ -16,3 +16,8 @@ class Account:
     def helpers(self) -> list[Function]:
         """The functions that took over some of its work."""
         return [each for each in dict.fromkeys(check.function for check in self.news) if each is not self.new]
+
+    def questions(self) -> dict[tuple[Function, int], str]:
+        """The name of each helper whose conditions are in `news`, by where the call of it ends."""
+        calls = (check.via for check in self.news if check.kind == "condition")
+        return {(call.function, call.end): call.name for call in calls if call}

@@ -40,7 +40,7 @@ def _behind_a_new_condition(pairing: Pairing, account: Account, successor: Funct
 
 def _is_new_gate(pairing: Pairing, account: Account, old: Check, new: Check, gate: Check) -> bool:
     peers = [gate] if gate.statement is new.statement else gate.statement.checks
-    if gate.kind != "condition" or any(check in pairing.claims for check in peers):
+    if gate.kind != "condition" or gate.minor or any(check in pairing.claims for check in peers):
         return False
     before = [*old.statement.checks, *(check for scope in old.scopes() for check in scope.statement.checks)]
     if any(check not in pairing.links for check in before) or (
@@ -97,10 +97,13 @@ def _no_longer_called(pairing: Pairing, search: Search) -> Iterator[Ruling]:
         for check in pairing.lost(account)
         if check.via and not check.via.source and refuses(check) and not pairing.is_gone(check.function)
     }
-    unused = search.unused({helper.name for helper in orphans if _is_private(helper)})
+    names = {
+        helper: pairing.successors.of.get(helper, helper).name for helper in orphans if _is_private(helper)
+    }
+    unused = search.unused(set(names.values()))
     for helper, account in orphans.items():
         inner = [check for check in account.olds if check.function is helper and not check.minor]
-        if helper.name in unused and not any(check in pairing.links for check in inner):
+        if names.get(helper) in unused and not any(check in pairing.links for check in inner):
             reason = f"the last caller of {helper.name}, {account.old.name}, no longer calls it"
             yield from (
                 Ruling(check, account, "bypassed", None, reason, 0.9) for check in inner if refuses(check)

@@ -148,7 +148,14 @@ class _Copy:
                 sibling = next((each for each in check.statement.checks if each in self.found), None)
                 nearest = sibling or min(self.found, key=lambda each: abs(each.start - check.start))
                 weight = 1.0 if sibling else 0.9 if refuses(check) else 0.6
+                weight = 0.35 if sibling and self._is_specialised(check) else weight
                 yield Ruling(check, self.account, "bypassed", self.found[nearest], reason, weight)
+
+    def _is_specialised(self, operand: Check) -> bool:
+        """The copy refuses more without it, and has nothing left for it to test."""
+        holders = {check.function for check in self.path.checks}
+        is_unknown = all(operand.left[0] not in each.vocabulary for each in holders)
+        return operand.joint == "and" and operand.statement.taken.exit == "raise" and is_unknown
 
     def _lives_elsewhere(self, check: Check) -> bool:
         if self.original not in self.pairing.accounts:

@@ -1,24 +1,17 @@
 """How a check differs from its counterpart: operator, constant, polarity, consequence or arguments."""
 
 import math
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import outcome_tokens
-from tieout.syntax.language import types
-from tieout.syntax.model import Argument, Check, Outcome
+from tieout.syntax.model import Check, Outcome
 from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words
 
 _ORDER = ("<", ">", "==")
 _BROADEST = ("Exception", "BaseException", "Throwable")
-_COSMETIC = types(
-    "init repr help description label title message msg doc hint suggestion style color colour class width "
-    "height padding margin icon text placeholder summary example detail indent"
-)
 _VERBS = {
     "raise": "raise",
     "return": "return",
@@ -127,7 +120,8 @@ class Comparison:
     def _inner_literal(self) -> Difference | None:
         before = self.old.tokens
         after = self.left + self.right
-        if len(before) != len(after):
+        # Tokens leave out the colon that tells `x[:1]` from `x[0]`.
+        if len(before) != len(after) or _colons(self.old) != _colons(self.new):
             return None
         pairs = [
             (self.lens.value(self.old, (a,), old=True), self.lens.value(self.new, (b,), old=False))
@@ -245,9 +239,10 @@ class Comparison:
             message = words(tuple(token for token in outcome_tokens(self.old, was) if token[0] == '"'))
             told = bool(message) and len(message & words(later)) >= 0.6 * len(message)
             delegated = not self.pairing.inventory.new.defined.isdisjoint(later[:4])
-            now_does = _VERBS.get(now.exit)
-            reason = f"it used to raise, and now does {now_does}" if now_does else "it no longer raises"
-            return Difference(reason.replace("does return", "returns"), 0.3 if told or delegated else 0.8)
+            reason = (
+                f"it used to raise, and would now {_VERBS[now.exit]}" if now.exit else "it no longer raises"
+            )
+            return Difference(reason, 0.3 if told or delegated else 0.8)
         if now.exit:
             loop_only = {was.exit, now.exit} == {"continue", "break"}
             return Difference(
@@ -296,74 +291,6 @@ class Comparison:
             return Difference("it no longer runs on every way out", 0.85)
         return None
 
-    def arguments(self) -> Iterator[tuple[Check, Check | None, Difference | None]]:
-        """Each keyword or literal argument of the old call, with its counterpart and how that differs."""
-        old, new = self.old, self.new
-        plain_old = [each for each in old.arguments if not each.name]
-        plain_new = [each for each in new.arguments if not each.name]
-        named = {
-            name: each
-            for each in new.arguments
-            if each.name
-            for name in (*self.lens.back(new, (each.name,)), each.name)
-        }
-        lost = sum(each.name not in named for each in old.arguments if each.name)
-        same_callee = old.name == self.left[-1]
-        for argument in old.arguments:
-            if argument.name == "*" or not (argument.name or _is_setting(argument.value)):
-                continue
-            check = _as_check(old, argument)
-            index = plain_old.index(argument) if not argument.name else -1
-            now = named.get(argument.name) or (
-                plain_new[index] if index >= 0 and len(plain_new) == len(plain_old) else None
-            )
-            if now:
-                yield check, _as_check(new, now), self._value(argument, now) if same_callee else None
-            elif same_callee and self._is_missing(argument, len(plain_new) - len(plain_old)):
-                yield check, None, Difference("", _argument_weight(argument) * (1 if lost < 3 else 0.5))
-            else:
-                yield check, new, None
-
-    def _value(self, was: Argument, now: Argument) -> Difference | None:
-        before, after = (
-            self.lens.value(self.old, was.value, True),
-            self.lens.value(self.new, now.value, False),
-        )
-        if before != after and _is_setting(before) and _is_setting(after):
-            return Difference(
-                "the value differs", 0.6 if was.name or before[0] in ("true", "false") else 0.45
-            )
-        return None
-
-    def _is_missing(self, argument: Argument, more_positional: int) -> bool:
-        new = self.new
-        given = self.lens.back(new, tuple(token for each in new.arguments for token in each.value))
-        if any(each.name == "*" for each in new.arguments) or (argument.name and more_positional > 0):
-            return False
-        if not argument.name and (more_positional >= 0 or any(each.name for each in new.arguments)):
-            return False
-        had = {each.name for each in self.old.arguments}
-        if argument.value and any(
-            self.lens.back(new, each.value) == argument.value and each.name not in had
-            for each in new.arguments
-        ):
-            return False
-        if argument.name in given or argument.value in (("null",), ()):
-            return False
-        # A callee that changed its parameters, or its options, has no use for the old argument.
-        for callee in self.pairing.after.resolve(new.name, new.function):
-            was = self.pairing.successors.predecessor.get(callee)
-            if callee in self.pairing.successors.untouched.values():
-                continue
-            if was is None or was.header != callee.header or argument.name not in callee.names:
-                return False
-        inventory = self.pairing.inventory
-        return not (
-            argument.name
-            and inventory.old.count(argument.name) > 2
-            and not inventory.new.count(argument.name)
-        )
-
 
 def _value_of(tokens: Tokens) -> int | None:
     """`60 * 60` and `3600` are one constant. Tokens leave out `*`."""
@@ -372,22 +299,8 @@ def _value_of(tokens: Tokens) -> int | None:
     return math.prod(map(int, tokens)) if all(token.isdecimal() for token in tokens) else None
 
 
-def _argument_weight(argument: Argument) -> float:
-    if not _COSMETIC.isdisjoint(words((argument.name or "value",))):
-        return 0.2
-    return 0.75 if is_constant(argument.value) and argument.value[0][0] != '"' else 0.5
-
-
-def _is_setting(value: Tokens) -> bool:
-    return is_literal(value) and not any(token[0] == '"' or token == "null" for token in value)
-
-
-def _as_check(call: Check, argument: Argument) -> Check:
-    left = (call.name, argument.name) if argument.name else (call.name,)
-    return replace(
-        call, kind="argument", start=argument.start, end=argument.end, left=left, right=argument.value,
-        minor=False, source=None, arguments=(), error=None,
-    )  # fmt: skip
+def _colons(check: Check) -> int:
+    return len(re.findall(rb"\[:|:\]", check.function.file.source[check.start : check.end]))
 
 
 def _lead(check: Check) -> Tokens:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from tieout.ledger import bypass
 from tieout.ledger.account import Account
+from tieout.ledger.arguments import Arguments
 from tieout.ledger.differences import Comparison
 from tieout.ledger.idioms import Idioms
 from tieout.ledger.losses import Losses
@@ -60,7 +61,7 @@ def _rule_account(pairing: Pairing, account: Account) -> Iterator[Ruling]:
         if new := pairing.links.get(old):
             yield from _rule_pair(pairing, account, old, new)
             continue
-        losses = losses or Losses(pairing, account, idioms.spare)
+        losses = losses or Losses(pairing, account, idioms)
         if old.minor and not losses.matters(old):
             if old.error:
                 yield Ruling(old.error, account, "retired", reason="it went with the call that it examined")
@@ -79,13 +80,12 @@ def _is_owed(pairing: Pairing, idioms: Idioms, old: Check) -> bool:
 
 def _rule_pair(pairing: Pairing, account: Account, old: Check, new: Check) -> Iterator[Ruling]:
     status = _place(pairing, old, new)
-    comparison = Comparison(pairing, account, old, new)
-    if difference := comparison.difference():
+    if difference := Comparison(pairing, account, old, new).difference():
         weight = difference.weight * (0.7 if old.minor else 1)
         yield Ruling(old, account, "changed", new, difference.reason, weight)
     else:
         yield Ruling(old, account, status, new)
-    for argument, now, difference in comparison.arguments():
+    for argument, now, difference in Arguments(pairing, account, old, new).compare() if old.arguments else ():
         if difference:
             yield Ruling(argument, account, "changed" if now else "dropped", now or new, *difference)
         else:

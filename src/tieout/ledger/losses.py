@@ -1,9 +1,12 @@
 """Weigh a check that has no counterpart: how likely is a reviewer to want it back?"""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from tieout.ledger.account import Account
+from tieout.ledger.idioms import Idioms
 from tieout.ledger.matching import is_protective
 from tieout.ledger.pair import Pairing
 from tieout.ledger.retirement import Remains
@@ -20,10 +23,10 @@ _MOST = 120
 
 
 class Losses:
-    def __init__(self, pairing: Pairing, account: Account, spare: list[Check]) -> None:
+    def __init__(self, pairing: Pairing, account: Account, idioms: Idioms) -> None:
         self.pairing, self.account, self.lens = pairing, account, account.lens
         self.remains = Remains(pairing, account)
-        self._spare = spare
+        self._idioms = idioms
 
     def rule(self, old: Check) -> Ruling:
         if reason := self.remains.retirement(old):
@@ -33,6 +36,8 @@ class Losses:
         weight, reason = self._condition(old) if old.kind == "condition" else self._other(old)
         if self._is_delegated(old):
             weight, reason = min(weight, 0.35), "another call took the place of its helper"
+        elif self._is_dispatch_gone(old):
+            weight, reason = min(weight, 0.38), "all of its cases went together, and new code stands there"
         elif weight > 0.4 and any(self.lens.score(old, new) >= 0.38 for new in self._fresh(old.kind)):
             weight *= 0.6  # A new check, not close enough to pair, may be a rewrite of it.
         return Ruling(old, self.account, "dropped", reason=reason, weight=weight)
@@ -57,9 +62,10 @@ class Losses:
     def _fresh_by_kind(self) -> dict[str, list[Check]]:
         """The checks that the change wrote for this function and that stand for nothing old."""
         found: dict[str, list[Check]] = {}
-        for check in self._spare:
+        questions = self.account.questions()  # What such a helper tests has been compared already.
+        for check in self._idioms.spare:
             is_written = not check.source or self.pairing.successors.is_fresh(check.function)
-            asks = check.kind == "condition" and (check.function, check.end) in self._asking
+            asks = check.kind == "condition" and (check.function, check.end) in questions
             if is_written and not asks and check.root not in self.pairing.claims:
                 found.setdefault(check.kind, []).append(check)
         return found
@@ -72,11 +78,6 @@ class Losses:
     def _partly_kept(self) -> set[Function]:
         return {c.function for c in self.account.olds if c in self.pairing.links and not c.minor}
 
-    @cached_property
-    def _asking(self) -> set[tuple[Function, int]]:
-        """Where conditions end that only ask a helper: what the helper tests has been compared already."""
-        return {(c.via.function, c.via.end) for c in self.account.news if c.via and c.kind == "condition"}
-
     def _is_delegated(self, old: Check) -> bool:
         """Its helper is gone whole, and the call now goes to code that cannot be seen."""
         call = old.via
@@ -88,8 +89,47 @@ class Losses:
             return not self.pairing.after.resolve(new.name, new.function)
         return self._is_replaced(call)
 
+    def _is_dispatch_gone(self, old: Check) -> bool:
+        """A slip loses one case. All of them go when a `switch` becomes a lookup."""
+        return old in self._lost_together and bool(self._fresh_by_kind)
+
+    @cached_property
+    def _lost_together(self) -> set[Check]:
+        """The cases of each subject that has several, none of which survives in any form."""
+        by_subject = defaultdict(list)
+        for check in self.account.olds:
+            selects = check.op in ("==", "is") and is_constant(check.right) and not check.negated
+            if selects and check.statement.taken.exit != "raise":
+                by_subject[check.function, check.left].append(check)
+        found = set()
+        for cases in by_subject.values():
+            several = len({case.statement for case in cases}) > 1
+            if several and not any(case in self.pairing.links or self._idioms.find(case) for case in cases):
+                found.update(cases)
+        return found
+
+    def _lie_in_new(self, checks: Iterable[Check], form: str) -> bool:
+        """One of these survives within a statement of that form which stands for nothing old."""
+        for new in filter(None, map(self.pairing.links.get, checks)):
+            for scope in new.scopes()[:2]:
+                is_new = not any(check in self.pairing.claims for check in scope.statement.checks)
+                if scope.statement.form == form and is_new:
+                    return True
+        return False
+
     def _is_replaced(self, old: Check) -> bool:
         """A new call stands in the same place, on the same object or with the same arguments."""
+        handed = (
+            c
+            for c in self.account.olds[:_MOST]
+            if c.function is old.function and old.start < c.start < old.end
+        )
+        if (
+            any(not each.value for each in old.arguments)
+            and self._fresh("call")
+            and self._lie_in_new(handed, "closure")
+        ):
+            return True
         for new in self._fresh("call"):
             if new.via or (new.flavour != old.flavour and old.flavour != "effect"):
                 continue
@@ -128,6 +168,8 @@ class Losses:
         body_survives = 2 * sum(check in links for check in inner) > len(inner) and statement.form != "value"
         if _unwraps(old) and (old.negated or body_survives or not (inner or statement.taken.exit)):
             return 0.38, "the compiler would refuse the new code if the value could still be absent"
+        if body_survives and len(old.tokens) == 1 and old.origin and self._lie_in_new(inner, "if"):
+            return 0.38, "a new condition stands where it tested a flag"
         if body_survives:
             return 0.95, "the code that it guarded survives"
         exits = {"": _FORMS["if"], "raise": 1.0}.get(statement.taken.exit, 0.9)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from functools import partial
 
 from tieout.ledger import matching
 from tieout.ledger.account import Account
@@ -11,7 +12,7 @@ from tieout.ledger.similarity import Lens
 from tieout.ledger.successors import Successors
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_name
+from tieout.syntax.tokens import is_name, words
 
 # The least score for a counterpart. The further away it lies, the more look-alikes there are.
 _NEAR, _RELATED, _FAR, _ANYWHERE = 0.5, 0.56, 0.62, 0.7
@@ -27,6 +28,8 @@ class Pairing:
         self.links: dict[Check, Check] = {}
         self.claims: dict[Check, list[Check]] = defaultdict(list)
         """The old checks that each new one stands for."""
+        self._taken: set[Check] = set()
+        """A caller takes only its copy of a helper's check, which leaves the check to the helper itself."""
         functions = self.successors.changed()
         self.accounts = {old: Account(old, self.successors.of.get(old), self.lens(old)) for old in functions}
         self._gone = set(self.successors.gone)
@@ -44,10 +47,11 @@ class Pairing:
     def spare(self, account: Account) -> list[Check]:
         """The new checks of an account that stand for no old one of it."""
         used = {self.links.get(check) for check in account.olds}
-        return [c for c in account.news if c not in used and (c.source or c not in self.claims)]
+        return [c for c in account.news if c not in used and (c.source or c not in self._taken)]
 
     def _link(self, found: dict[Check, Check]) -> None:
         self.links |= found
+        self._taken.update(found.values())
         for old, new in found.items():
             self.claims[new.root].append(old)
 
@@ -83,9 +87,15 @@ class Pairing:
                 self._link(matching.identical(lost, matching.pairable(self.spare(account)), placed=False))
             if lost := matching.worth_scoring([check for check in lost if check not in self.links]):
                 used = (self.links[check].root for check in account.olds if check in self.links)
-                self._link(matching.closest(account.lens, lost, self.spare(account), self._floor, used))
+                floor = partial(self._floor, account.questions())
+                self._link(matching.closest(account.lens, lost, self.spare(account), floor, used))
 
-    def _floor(self, old: Check, new: Check) -> float:
+    def _floor(self, questions: dict[tuple[Function, int], str], old: Check, new: Check) -> float:
+        asked = questions.get((new.function, new.end)) if old.op and not new.op else None
+        if asked and words((asked,)).isdisjoint(words(old.tokens)):
+            return (
+                math.inf
+            )  # Passing `limit` to a helper is no test of it: the helper's own checks must show that.
         return _FAR if new.source and not self.successors.is_fresh(new.function) else _NEAR
 
     def _follow_far(self, calls: dict[Account, list[Check]]) -> None:

@@ -9,7 +9,7 @@ from tieout.evidence import Finding, Severity, Span
 from tieout.ledger.account import Account
 from tieout.ledger.identity import Ids
 from tieout.ledger.pair import Pairing
-from tieout.ledger.ruling import LOSSES, Ruling, noun, quote
+from tieout.ledger.ruling import LOSSES, Ruling, contrast, noun, quote
 from tieout.syntax.model import Check, Statement
 
 ALARM, ERROR = 0.42, 0.7
@@ -173,38 +173,40 @@ class _Ranker:
         return None, None
 
     def _message(self, lead: Ruling, group: list[Ruling], whole: bool) -> str:
-        check = lead.check
-        partial = [r.check for r in group if r.check.statement is check.statement]
-        name = (
-            "operand" if not whole and check.kind == "condition" and lead.status != "changed" else noun(check)
-        )
-        what = f"The {name} `{quote(check, whole)}`"
-        if not whole and len(partial) > 1 and lead.status != "changed":
-            what = f"The {name}s " + ", ".join(f"`{quote(each)}`" for each in partial[:3])
-        where = check.function.title
-        verb = "are" if what.startswith(f"The {name}s") else "is"
+        check, where = lead.check, lead.check.function.title
         if lead.status == "changed" and lead.new:
-            now = quote(lead.new, whole=quote(lead.new) == quote(check))
-            was = quote(check, whole=quote(lead.new) == quote(check))
-            return f"The {name} `{was}` in {where} " + (
+            was, now = contrast(check, lead.new)
+            return f"The {noun(check)} `{was}` in {where} " + (
                 f"became `{now}`" if now != was else "has another effect"
             )
+        name = "operand" if not whole and check.kind == "condition" else noun(check)
+        quotes = dict.fromkeys(quote(r.check, whole) for r in group if r.check.statement is check.statement)
+        several = not whole and len(quotes) > 1
+        listed = ", ".join(f"`{each}`" for each in list(quotes)[:3])
+        what, verb = (
+            (f"The {name}s {listed}", "are") if several else (f"The {name} `{quote(check, whole)}`", "is")
+        )
         if lead.status == "bypassed":
             return f"{what} in {where} {verb} bypassed"
         if check.kind == "argument":
             return f"{what} {verb} no longer passed to {check.left[0]} in {where}"
         if check.function is not lead.account.old:
-            return f"{what} of {where} no longer runs for {lead.account.old.title}"
+            return f"{what} of {where} no longer run{'' if several else 's'} for {lead.account.old.title}"
         return f"{what} {verb} gone from {where}"
 
     def _why(self, lead: Ruling, group: list[Ruling]) -> str:
         tally = self.tally[lead.account]
-        kept, others = tally["kept"] + tally["moved"] + tally["merged"], max(0, tally.total() - len(group))
+        kept = tally["kept"] + tally["moved"] + tally["merged"]
+        others = tally.total() - sum(ruling.account is lead.account for ruling in group)
         reasons = [lead.reason] if lead.reason else []
         if lead.status == "dropped":
             reasons = reasons or ["nothing that the new code runs in its place matches it"]
             if others:
-                reasons.append(f"{kept} of the {others} other checks of {lead.account.old.name} survive")
+                name = lead.account.old.name
+                alone = f"the other check of {name} {'survives' if kept else 'is gone too'}"
+                reasons.append(
+                    f"{kept} of the {others} other checks of {name} survive" if others > 1 else alone
+                )
         text = "; ".join(reasons)
         return f"{text[0].upper()}{text[1:]}."
 

@@ -13,7 +13,7 @@ from tieout.syntax.model import Argument, Check
 from tieout.syntax.source import Function
 from tieout.syntax.tokens import Tokens, words
 
-_DEPTH = 4
+_DEPTH = 6
 _RELATED = 0.2
 
 

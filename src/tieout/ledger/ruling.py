@@ -19,6 +19,7 @@ STATUSES: tuple[Status, ...] = (
     "waived",
 )
 LOSSES = ("changed", "dropped", "bypassed")
+_WIDTH = 80
 
 
 class Ruling(Struct, eq=False):
@@ -51,16 +52,29 @@ def noun(check: Check) -> str:
 
 def quote(check: Check, whole: bool = False) -> str:
     """Its source on one line. With `whole`, the condition that it is part of."""
-    start, end = check.statement.test if whole and check.statement.test[1] else (check.start, check.end)
-    text = check.function.file.text(start, min(end, start + 400))
-    if check.kind == "handler" and (start, end) == (check.statement.start, check.statement.end):
+    return _cut(_line(check, whole))
+
+
+def contrast(old: Check, new: Check, whole: bool = False) -> tuple[str, str]:
+    """Two quotes, widened or cut so that they show where the two differ."""
+    whole = whole or _line(old, False) == _line(new, False)
+    was, now = _line(old, whole), _line(new, whole)
+    same = next((at for at, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), 0)
+    if same > _WIDTH - 20:
+        was, now = (f"...{text[same - 30 :]}" for text in (was, now))
+    return _cut(was), _cut(now)
+
+
+def _line(check: Check, whole: bool) -> str:
+    statement = check.statement
+    start, end = statement.test if whole and statement.test[1] else (check.start, check.end)
+    text = check.function.file.text(start, min(end, start + 1000))
+    if check.kind == "handler" and (start, end) == (statement.start, statement.end):
         text = text.partition("{")[0].partition(":")[0]
     text = " ".join(text.split())
-    if (
-        whole
-        and text.startswith("(")
-        and text.endswith(")")
-        and check.function.file.family in ("javascript", "java")
-    ):
-        text = text[1:-1].strip() if check.statement.form in ("if", "loop") else text
-    return text if len(text) <= 80 else text[:77] + "..."
+    is_bracketed = check.function.file.family in ("javascript", "java") and statement.form in ("if", "loop")
+    return text[1:-1].strip() if whole and is_bracketed and text[:1] + text[-1:] == "()" else text
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _WIDTH else text[: _WIDTH - 3] + "..."

@@ -1,5 +1,6 @@
 """Several old copies of a check that became one new check."""
 
+import re
 from collections.abc import Iterable
 
 from tieout.ledger.account import Account
@@ -42,15 +43,14 @@ class Twins:
         return old.name in now and (alike or self._is_general(old, new))
 
     def _is_general(self, old: Check, new: Check) -> bool:
-        """Copies that differed in an argument became one call that takes a new variable there."""
-        if old.left != self.lens.back(new, new.left) or len(old.arguments) != len(new.arguments):
+        """Copies that differed in an argument or a receiver became one call with a new variable there."""
+        callee = self.lens.back(new, new.left)
+        if len(old.arguments) != len(new.arguments) or not (old.left == callee or _is_on_each(new)):
             return False
         pairs = zip(old.arguments, new.arguments, strict=True)
         differing = (now.value for was, now in pairs if was.value != self.lens.back(new, now.value))
-        return all(
-            any(not is_constant((t,)) and t not in self.account.old.names for t in value)
-            for value in differing
-        )
+        known = self.account.old.names
+        return all(any(not is_constant((t,)) and t not in known for t in value) for value in differing)
 
     def _has_consequence(self, old: Check, new: Check) -> bool:
         was = old.statement.taken if old.statement.form != "assert" else old.statement.skipped
@@ -69,6 +69,8 @@ class Twins:
 
     def _serves_both(self, old: Check, other: Check, new: Check) -> bool:
         """A copy that stands where it stood, under its own conditions, does not cover another copy."""
+        if old.kind == "condition" and self._lacks_difference(old, other, new):
+            return False
         if other.function is not old.function and not (old.source or other.source):
             if new.function is self.account.new:
                 return self.account.old in self.pairing.successors.shared
@@ -88,6 +90,11 @@ class Twins:
                 other.statement.end - other.statement.start
             )
         return self._was_way_out(old) or self._is_within_twin(old, other)
+
+    def _lacks_difference(self, old: Check, other: Check, new: Check) -> bool:
+        """`due < today` does not stand for `due < today + grace` as well."""
+        was, sibling, now = words(old.tokens), words(other.tokens), words(self.lens.back(new, new.tokens))
+        return old.function is other.function and now <= sibling < was
 
     def _covers(self, old: Check, new: Check) -> bool:
         """It runs wherever the old check ran: each old condition around it was around the old check too."""
@@ -131,6 +138,12 @@ class Twins:
         return (
             now is None or now.statement.taken.exit != was.statement.taken.exit or now.negated != was.negated
         )
+
+
+def _is_on_each(call: Check) -> bool:
+    """Its receiver is the variable of a `for`."""
+    loop = rb"\bfor\b[ (][\w ,<>]*\b%s\b ?(in\b|of\b|:)" % re.escape(call.left[0].encode())
+    return len(call.left) == 2 and bool(re.search(loop, call.function.text))
 
 
 def _place(scope: Scope) -> tuple[Tokens, bool]:

@@ -65,6 +65,9 @@ class Heirs:
 
     def _absorbs(self, holder: Function, lost: Assertion) -> bool:
         """Its subject is still asserted on there, and its values stand there too, perhaps in a table."""
+        raised = (each.expected[:1] for each in self.gained(holder) if each.matcher == "raises")
+        if lost.matcher == "is" and lost.expected[-1:] in raised:
+            return True  # The type of a stored exception became the type that must be raised.
         known = self._vocabulary(holder)
         if not known.issuperset(token for token in lost.tokens if _VALUE.match(token)):
             return False

@@ -1,5 +1,6 @@
 """Pair each old test's assertions with the new ones, and report what was deleted, dropped or loosened."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +9,7 @@ from tieout.evidence import Finding, Severity, Span
 from tieout.ledger import renames
 from tieout.ledger.identity import Ids
 from tieout.ledger.rank import Ranked
-from tieout.ledger.ruling import quote
+from tieout.ledger.ruling import contrast, quote
 from tieout.ledger.weakening.assertions import Assertion, assertions, likeness, without
 from tieout.ledger.weakening.heirs import Heirs
 from tieout.ledger.weakening.suite import Suite, is_test
@@ -65,12 +66,14 @@ class _Tests:
                 yield from self._difference(old, each, spare[paired[index]])
             elif not (
                 self.suite.went_with_feature(frozenset(each.tokens + each.check.origin))
+                or _is_moot(each, old, new)
                 or self.heirs.hold_assertion(each, old, new)
             ):
                 dropped.append(each)
         if dropped:
             as_many = len(spare) - len(paired) >= len(dropped)
             replaced = as_many and all(each.strength or each.matcher for each in spare)
+            replaced |= any("snapshot" in each.check.name.lower() for each in spare)
             yield self._dropped(old, new, dropped, replaced or (old.name != new.name and bool(spare)))
 
     def _difference(self, test: Function, old: Assertion, new: Assertion) -> Iterator[Ranked]:
@@ -118,11 +121,12 @@ class _Tests:
         self, test: Function, old: Assertion, new: Assertion, rule: str, severity: Severity, why: str
     ) -> Ranked:
         before, after = _span(old), _span(new)
+        was, now = contrast(old.check, new.check, whole=True)
         finding = Finding(
             id=self.ids("assertion", test.file.path, test.title, *old.tokens),
             rule=rule,
             severity=severity,
-            message=f"`{quote(old.check, True)}` became `{quote(new.check, True)}` in the test `{test.name}`",
+            message=f"`{was}` became `{now}` in the test `{test.name}`",
             before=before,
             after=after,
             why=why,
@@ -189,6 +193,16 @@ def _pair(olds: list[Assertion], news: list[Assertion]) -> dict[int, int]:
         if -minus >= 0.5 and i not in paired and j not in paired.values():
             paired[i] = j
     return paired
+
+
+def _is_moot(lost: Assertion, old: Function, new: Function) -> bool:
+    """It asked that a call had not failed, and the call now returns no error or is unwrapped."""
+    if lost.tokens == ("err",):
+        assigned = [len(re.findall(rb"\berr :?=", each.text)) for each in (old, new)]
+        return assigned[1] < assigned[0] and new.text.count(b"_ ") <= old.text.count(b"_ ")
+    return ".is_ok()" in quote(lost.check) and new.text.count(b".unwrap(") >= max(
+        1, old.text.count(b".unwrap(")
+    )
 
 
 def _values(assertion: Assertion) -> Counter[str]:

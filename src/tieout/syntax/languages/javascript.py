@@ -7,11 +7,12 @@ from tree_sitter import Node
 from tieout.syntax import conditions, flow, outcomes, tokens
 from tieout.syntax.calls import lower_call
 from tieout.syntax.language import Language, parts, types
-from tieout.syntax.model import NOTHING, Scope
+from tieout.syntax.model import NOTHING, Scope, Statement
 from tieout.syntax.walker import Walker, operation
 
 _TEST = re.compile(r"[xf]?(it|test|describe|suite|context|specify)")
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])""")
+_IS_PROGRAM = re.compile(rb"require\.main\b|import\.meta\.(main|url)\b")
 _MEMOS = ("useCallback", "memo", "forwardRef")
 
 
@@ -52,6 +53,13 @@ def _set_apart(walker: Walker, call: Node) -> bool:
                 ).flavour = "effect"
     walker.nest(title or "untitled", body, call.start_byte)
     return True
+
+
+def _mute_entry_point(walker: Walker, statement: Statement) -> None:
+    """A test of whether the file is the program guards nothing."""
+    if _IS_PROGRAM.search(walker.source, *statement.test):
+        for check in statement.checks:
+            check.minor = True
 
 
 def _binary(walker: Walker, node: Node) -> None:
@@ -198,7 +206,7 @@ LANGUAGE = Language(
     negations=types("unary_expression"),
     tables=types("array object"),
     handlers={
-        "if_statement": flow.if_chain,
+        "if_statement": lambda walker, node: flow.if_chain(walker, node, _mute_entry_point),
         "ternary_expression": flow.ternary,
         **dict.fromkeys(("while_statement", "do_statement", "for_statement"), flow.loop),
         "expression_statement": _statement,

@@ -1,0 +1,29 @@
+"""The bundled trial fixtures are whole refactors, each with and without one omission."""
+
+from pathlib import Path
+
+import pytest
+
+import tieout
+from tieout.ledger.build import build
+from tieout.trees import Folder, Memory
+
+FIXTURES = Path(tieout.__file__).parent / "bundled/fixtures"
+DELETED = {"move": "theatre/booking.py", "rewrite": "pharmacy/stock_v1.py"}
+
+
+def rules(name, *layers):
+    before, *above = (Folder(FIXTURES / name / layer, ["__pycache__"]) for layer in ("before", *layers))
+    files = before.read_many(path for path in before.entries() if path != DELETED.get(name))
+    for layer in above:
+        files |= layer.read_many(layer.entries())
+    return [finding.rule for finding in build(before, Memory(files)).findings if finding.is_alarm]
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [("move", "check-dropped"), ("rewrite", "check-dropped"), ("fallback", "check-bypassed")],
+)
+def test_only_the_omission_raises_an_alarm(name, rule):
+    assert rules(name, "clean") == []
+    assert rules(name, "clean", "omitted") == [rule]

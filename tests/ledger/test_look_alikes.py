@@ -1,0 +1,112 @@
+"""Changes that come close to the line between a loss and a rewrite, from both sides."""
+
+import pytest
+
+from tests.ledger.changes import alarms
+
+CASES = "".join(f"    if key == '{k}':\n        {k} = value\n" for k in ("year", "month", "day"))
+GUARD = "  if (fresh !== stored) throw new Error('stale');\n"
+LOAD = "def _scan(row):\n    assert row.mapped\n    return row.name\ndef hook(row):\n    return _scan(row)\n"
+
+QUIET = {
+    "copies become a loop": (
+        "a.py",
+        "def f(xs, ys, zs):\n    xs.sort(key=age)\n    ys.sort(key=age)\n    zs.sort(key=age)\n",
+        "def f(xs, ys, zs):\n    for rows in (xs, ys, zs):\n        rows.sort(key=age)\n",
+    ),
+    "every case becomes one lookup": (
+        "a.py",
+        "def f(key, value):\n" + CASES,
+        "def f(key, value):\n    store(FIELDS.index(key), value)\n",
+    ),
+    "a script gains an entry point": (
+        "a.js",
+        GUARD,
+        "if (require.main === module) {\n" + GUARD + "}\n",
+    ),
+    "a slice becomes an index": (
+        "a.py",
+        "def f(s):\n    if s[:1] == '#':\n        return skip(s)\n",
+        "def f(s):\n    if s and s[0] == '#':\n        return skip(s)\n",
+    ),
+    "a flag becomes a question": (
+        "a.py",
+        "def f(job):\n    gone = job.poll()\n    if gone:\n        job.forget()\n        job.close()\n",
+        "def f(job):\n    if has_ended(job.pid):\n        job.forget()\n        job.close()\n",
+    ),
+    "a callback goes to another queue": (
+        "a.js",
+        "function f(node) { hooks.push(() => { node.update(); }); }",
+        "function f(node) { afterCommit(() => { node.update(); }); }",
+    ),
+    "a style argument goes": (
+        "a.py",
+        "def f(text):\n    Label(text, css_class='wide')\n",
+        "def f(text):\n    Label(text)\n",
+    ),
+    "a helper with an assertion is renamed": ("a.py", LOAD, LOAD.replace("_scan", "scan")),
+    "a call no longer returns an error": (
+        "a_test.go",
+        "package a\nfunc TestA(t *testing.T) {\n\tn, err := count()\n\trequire.NoError(t, err)\n"
+        "\trequire.Equal(t, 2, n)\n}\n",
+        "package a\nfunc TestA(t *testing.T) {\n\tn := count()\n\trequire.Equal(t, 2, n)\n}\n",
+    ),
+    "a stored exception is now raised": (
+        "test_a.py",
+        "def test_a(out):\n    feed(out)\n    assert isinstance(out.exception(), BadFrame)\n",
+        "def test_a(out):\n    with pytest.raises(BadFrame):\n        feed(out)\n",
+    ),
+}
+
+USABLE = (
+    "def pick(lots, today, grace):\n    for held in lots:\n"
+    "        if held['due'] < today:\n            continue\n"
+    "        if held['due'] < today + grace:\n            continue\n        take(held)\n"
+)
+LOST = {
+    "a guard beside its weaker sibling": (
+        "a.py",
+        USABLE,
+        "class Lot:\n    def is_usable(self, today, grace):\n        if self.due < today:\n"
+        "            return False\n        return True\n"
+        "def pick(lots, today, grace):\n    for lot in lots:\n        if lot.is_usable(today, grace):\n"
+        "            take(lot)\n",
+        "today + grace",
+    ),
+    "one of three receivers": (
+        "a.py",
+        "def f(xs, ys, zs):\n    xs.sort(key=age)\n    ys.sort(key=age)\n    zs.sort(key=age)\n",
+        "def f(xs, ys, zs):\n    xs.sort(key=age)\n    ys.sort(key=age)\n",
+        "zs.sort",
+    ),
+    "one case of three": (
+        "a.py",
+        "def f(key, value):\n" + CASES,
+        "def f(key, value):\n    note(key)\n" + CASES.rpartition("    if ")[0],
+        "'day'",
+    ),
+    "an error is thrown away": (
+        *QUIET["a call no longer returns an error"][:2],
+        "package a\nfunc TestA(t *testing.T) {\n\tn, _ := count()\n\trequire.Equal(t, 2, n)\n}\n",
+        "NoError",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", QUIET)
+def test_a_rewrite_is_quiet(name):
+    path, before, after = QUIET[name]
+    assert alarms({path: before}, {path: after}) == []
+
+
+@pytest.mark.parametrize("name", LOST)
+def test_a_loss_is_not(name):
+    path, before, after, lost = LOST[name]
+    (alarm,) = alarms({path: before}, {path: after})
+    assert lost in alarm.message
+
+
+def test_a_message_shows_where_two_long_checks_differ():
+    test = "def test_a():\n    assert render() == '" + "word " * 30 + "%s'\n"
+    (alarm,) = alarms({"test_a.py": test % "north"}, {"test_a.py": test % "south"})
+    assert "north'` became `..." in alarm.message
