@@ -39,6 +39,26 @@ QUIET = {
         "function f(node) { hooks.push(() => { node.update(); }); }",
         "function f(node) { afterCommit(() => { node.update(); }); }",
     ),
+    "an operand gets a name": (
+        "a.py",
+        "def f(self):\n    if self.is_off or self._db is not None:\n        return\n    self.open()\n",
+        "def f(self):\n    if self.is_off or self.runtime.is_ready:\n        return\n    self.open()\n",
+    ),
+    "a test of a separator becomes partition": (
+        "a.py",
+        "def f(kind):\n    return kind.split('/', 1) if '/' in kind else (kind, '')\n",
+        "def f(kind):\n    return kind.partition('/')[::2]\n",
+    ),
+    "in becomes hasOwn": (
+        "a.js",
+        "function f(args) { if ('file' in args) go(args); }",
+        "function f(args) { if (Object.hasOwn(args, 'file')) go(args); }",
+    ),
+    "an argument moves to a factory": (
+        "a.py",
+        "def f(url, auth):\n    Client().get(url, headers=auth)\n",
+        "def make(a):\n    return Client(headers=a)\ndef f(url, auth):\n    make(auth).get(url)\n",
+    ),
     "a style argument goes": (
         "a.py",
         "def f(text):\n    Label(text, css_class='wide')\n",
@@ -110,3 +130,20 @@ def test_a_message_shows_where_two_long_checks_differ():
     test = "def test_a():\n    assert render() == '" + "word " * 30 + "%s'\n"
     (alarm,) = alarms({"test_a.py": test % "north"}, {"test_a.py": test % "south"})
     assert "north'` became `..." in alarm.message
+
+
+def test_a_facade_is_followed_past_an_interface_of_the_same_name():
+    port = "class Port:\n    def stop(self, why): ...\nclass Cache:\n    def stop(self, why):\n"
+    body = "        if self.why is not None:\n            return\n        self.db.close()\n"
+    runtime = "class Runtime:\n    def stop(self, why):\n" + body
+    assert (
+        alarms({"a.py": port + body}, {"a.py": port + "        self.runtime.stop(why)\n", "b.py": runtime})
+        == []
+    )
+
+
+def test_a_function_of_another_go_package_is_not_a_removed_method():
+    kind = "package lib\ntype Time struct{}\n"
+    user = 'package app\nimport "time"\nfunc f(t time.Time) { time.ParseDuration("1s") }\n'
+    before = {"lib/a.go": kind + "func (t Time) ParseDuration() {}\n", "app/b.go": user}
+    assert alarms(before, {"lib/a.go": kind}) == []

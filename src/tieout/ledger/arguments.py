@@ -83,12 +83,27 @@ class Arguments:
                 continue
             if was is None or was.header != callee.header or argument.name not in callee.names:
                 return False
+        if argument.name and self._is_passed_by_helper(argument.name):
+            return False
         inventory = self.pairing.inventory
         return not (
             argument.name
             and inventory.old.count(argument.name) > 2
             and not inventory.new.count(argument.name)
         )
+
+    def _is_passed_by_helper(self, name: str) -> bool:
+        """A new helper may set it on the object that is called."""
+        calls = (check for check in self.new.function.checks if check.kind == "call")
+        helpers = (each for call in calls for each in self.pairing.after.resolve(call.name, call.function))
+        fresh = (each for each in helpers if name in each.names and self.pairing.successors.is_fresh(each))
+        inner = (call for helper in fresh for call in helper.checks)
+        given = (call for call in inner if any(each.name == name for each in call.arguments))
+        before = (
+            [each.name for old in self.pairing.claims.get(call, ()) for each in old.arguments]
+            for call in given
+        )
+        return any(name not in names for names in before)
 
 
 def _argument_weight(argument: Argument) -> float:

@@ -115,6 +115,11 @@ class Comparison:
         if was[0] != '"' or now[0] != '"':
             return False
         old, new = self.pairing.inventory.old, self.pairing.inventory.new
+        if (
+            was[1:] in self.old.function.vocabulary - self.new.function.vocabulary
+            and now[1:] in self.new.function.vocabulary
+        ):
+            return True  # It spells an attribute, and that was renamed.
         return old.quotes(was[1:]) - new.quotes(was[1:]) > 1 and new.quotes(now[1:]) - old.quotes(now[1:]) > 1
 
     def _inner_literal(self) -> Difference | None:

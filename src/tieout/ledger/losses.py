@@ -162,18 +162,36 @@ class Losses:
 
     def _condition(self, old: Check) -> tuple[float, str]:
         statement, links = old.statement, self.pairing.links
-        if any(check in links for check in statement.checks):
+        if kept := [links[check] for check in statement.checks if check in links]:
+            if self._is_renamed_operand(old, kept[0]):
+                return 0.38, "a new name stands in its place"
             return (0.9 if statement.form == "value" else 1.0), "the rest of its condition survives"
         inner = self.remains.inside(statement)
         body_survives = 2 * sum(check in links for check in inner) > len(inner) and statement.form != "value"
         if _unwraps(old) and (old.negated or body_survives or not (inner or statement.taken.exit)):
             return 0.38, "the compiler would refuse the new code if the value could still be absent"
-        if body_survives and len(old.tokens) == 1 and old.origin and self._lie_in_new(inner, "if"):
+        is_flag = not old.op and (
+            (len(old.left) == 1 and old.origin) or old.name not in self.remains.vocabulary
+        )
+        if body_survives and is_flag and self._lie_in_new(inner, "if"):
             return 0.38, "a new condition stands where it tested a flag"
         if body_survives:
             return 0.95, "the code that it guarded survives"
         exits = {"": _FORMS["if"], "raise": 1.0}.get(statement.taken.exit, 0.9)
         return (exits if statement.form == "if" else _FORMS[statement.form]) * self._subject_survives(old), ""
+
+    def _is_renamed_operand(self, old: Check, sibling: Check) -> bool:
+        """`a and b is None` became `a and is_ready`, or all of it became one new variable."""
+        peers, known = sibling.statement.checks, old.function.names
+        novel = [c for c in peers if not c.op and self.lens.back(c, c.left)[-1] not in known]
+        if len(peers) == 1:
+            return bool(novel) and len(sibling.left) == 1
+        is_gone = old.name not in sibling.function.vocabulary
+        return (
+            is_gone
+            and len(peers) >= len(old.statement.checks)
+            and any(c not in self.pairing.claims for c in novel)
+        )
 
     def _subject_survives(self, old: Check) -> float:
         """A test of something that no longer exists is less likely to be missed."""

@@ -49,23 +49,15 @@ class Reach:
             if holder.children and (nested := [child for child in holder.children if child.name == name]):
                 return nested
             holder = holder.parent
-        named = (
-            self._side.by_name.get(name, ())
-            if caller.file.path in self._side.files
-            else caller.file.functions
-        )
-        named = [
-            each
-            for each in named
-            if each.called_as == name and each.file.family == caller.file.family and each is not caller
-        ]
-        found = [each for each in named if each.file is caller.file] or named
+        is_changed = caller.file.path in self._side.files
+        listed = self._side.by_name.get(name, ()) if is_changed else caller.file.functions
+        family = caller.file.family
+        named = [f for f in listed if f.called_as == name and f.file.family == family and f is not caller]
+        beside = [each for each in named if each.file is caller.file]
+        # A method that calls its own name hands the work to another object, which may be in any file.
+        found = named if not beside or (caller.owner and caller.name == name) else beside
         if len(found) > 4:
-            found = [
-                each
-                for each in found
-                if (each.owner and each.owner == caller.owner) or each.owner in caller.names
-            ]
+            found = [f for f in found if (f.owner and f.owner == caller.owner) or f.owner in caller.names]
         return found[:4]
 
     def is_certain(self, call: Check, helper: Function) -> bool:
@@ -96,6 +88,7 @@ class Reach:
                 [*(quest.names.keys() & helper.names), *(call.right if call else ())] if quest.names else []
             )
             promise = round(sum(quest.names.get(name, 0) for name in shared), 6)
+            promise += _RELATED * (helper.file is caller.file)  # Extracted code mostly stays in its file.
             heapq.heappush(pending, (-promise, next(order), helper, call, path))
             queued.add(helper)
 

@@ -24,7 +24,8 @@ _DEFAULTS = types(
     "ofNullable ifPresent requireNonNull checkNotNull unwrap_or unwrap_or_else unwrap_or_default map map_or "
     "map_or_else and_then ok_or ok_or_else or_else or_insert or_insert_with is_some_and is_none_or then "
     "then_some flatten filter_map context with_context expect min max clamp Min Max saturating_sub "
-    "checked_sub removeprefix removesuffix TrimPrefix TrimSuffix strip_prefix strip_suffix suppress discard"
+    "checked_sub removeprefix removesuffix TrimPrefix TrimSuffix strip_prefix strip_suffix suppress discard "
+    "partition rpartition Cut split_once"
 )
 _BUILDERS = types("append add push push_str extend insert put set update write WriteString Set Add addAll")
 _SPREADS = types("dictionary_splat list_splat spread_element variadic_argument")

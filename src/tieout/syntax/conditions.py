@@ -42,7 +42,7 @@ _PRESENCE = {
     **dict.fromkeys(("bool", "Boolean"), ("", False)),
 }
 _SEARCHES = ("indexOf", "find")
-_MEMBERSHIP = ("includes", "contains", "has", "contains_key", "containsKey")
+_MEMBERSHIP = ("includes", "contains", "has", "contains_key", "containsKey", "hasOwnProperty")
 
 
 def operator(node: Node) -> str:
@@ -155,6 +155,8 @@ def _predicate(walker: "Walker", node: Node) -> list[Atom]:
         return list(any_of(kinds, [Atom(node, first, "is", walker.tokens(kind)) for kind in kinds]))
     if name == "equals" and arguments:
         return [compare(node, first, "==", walker.tokens(arguments[1]) if arguments[1:] else receiver)]
+    if name == "hasOwn" and len(arguments) == 2:
+        return [Atom(node, walker.tokens(arguments[1]), "in", first)]
     if name in _MEMBERSHIP and len(arguments) == 1:
         callee = node.child_by_field_name("function")
         if callee and callee.named_child_count and _members(walker, callee.named_children[0]):

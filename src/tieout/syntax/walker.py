@@ -206,7 +206,9 @@ class Walker:
             return
         self.visit(value)
         if b"." in self.source[target.start_byte : target.end_byte]:
-            if value.end_byte - value.start_byte < 24 and not any(map(is_name, given := self.tokens(value))):
+            text = self.source[value.start_byte : value.end_byte]
+            is_short = len(text) < 24 and text not in (b"this", b"self", b"cls")
+            if is_short and not any(map(is_name, given := self.tokens(value))):
                 self.add("reset", node, names, given).minor = self.function.called_as != self.function.name
         else:
             self.locals.update(dict.fromkeys(names[:4], value))

@@ -15,7 +15,7 @@ from tieout.ledger.leftovers.removals import Removals, Removed
 from tieout.ledger.leftovers.text import Text
 from tieout.ledger.pair import Pairing
 from tieout.ledger.rank import Ranked
-from tieout.ledger.search import Search
+from tieout.ledger.search import Search, present
 
 # An import under `try`, or in a test that expects it to fail, may be meant to fail.
 _OPTIONAL = re.compile(rb"(try:|raises\(.*:|#\[path.*\])\s*(from |import |(pub )?mod )?$")
@@ -135,7 +135,7 @@ def _is_in_reach(removed: Removed, text: Text) -> bool:
         beside = posixpath.dirname(removed.file.path) == posixpath.dirname(text.path)
         return same_file or (beside and removed.file.family in ("go", "java"))
     if not (
-        same_file or (removed.is_distinctive and removed.owner.rpartition(".")[2].encode() in text.source)
+        same_file or (removed.is_distinctive and present(text.source, [removed.owner.rpartition(".")[2]]))
     ):
         return False
     method = next((each for each in removed.file.functions if each.start == removed.start), None)
@@ -165,6 +165,9 @@ def _fits(removed: Removed, text: Text, offset: int) -> bool:
         return not dotted and follows != b"!" and (follows == b"(" or is_plain)
     if not removed.is_distinctive:
         return follows == b"(" and lead in (b"self.", b"this.")
+    receiver = re.search(rb"(?<![\w.])([a-z]\w*)\.$", text.source[max(0, offset - 60) : offset])
+    if receiver and removed.file.family == "go" and bindings.imports(text, receiver[1].decode()):
+        return False  # It is a function of another package.
     return follows == b"(" and (dotted or removed.file.family == "java")
 
 
