@@ -3,21 +3,26 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from msgspec import Struct
 
 from tieout.evidence import Finding, Span, Unread
-from tieout.ledger import leftovers, weakening
+from tieout.ledger import weakening
+from tieout.ledger.aside import aside
 from tieout.ledger.inventory import Inventory, Progress
 from tieout.ledger.judge import judge
+from tieout.ledger.leftovers import references, retired, unused
 from tieout.ledger.pair import Pairing
-from tieout.ledger.rank import rank
+from tieout.ledger.rank import Ranked, rank
 from tieout.ledger.ruling import Ruling, Status, noun, quote
 from tieout.ledger.search import Search
+from tieout.ledger.successors import Successors
 from tieout.syntax.model import Check
 from tieout.trees import Tree
 
 _EXCERPT_LINES = 8
+_LARGE = 60
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -58,20 +63,38 @@ def build(
 ) -> Ledger:
     with _no_collection():
         inventory = Inventory(base, head, exclude, progress)
-        pairing, search = Pairing(inventory, progress), Search(inventory)
-        rulings = judge(pairing, search)
-        ranked = rank(pairing, rulings)
-        progress("looking for leftovers and weakened tests")
-        ranked += [*leftovers.find(pairing, search, retire), *weakening.find(pairing)]
+        successors, search = (
+            Successors(inventory.old.functions(), inventory.new.functions()),
+            Search(inventory),
+        )
+        work = partial(_beyond_the_ledger, inventory, successors, search, retire)
+        with aside(work, is_large=len(inventory.changes) >= _LARGE) as beyond:
+            pairing = Pairing(inventory, successors, progress)
+            rulings = judge(pairing, search)
+            ranked = [*rank(pairing, rulings), *unused.find(pairing, search)]
+            progress("looking for leftovers and weakened tests")
+            others, unread, tests = beyond()
         reported = {ruling: each.finding.id for each in ranked for ruling in each.rulings}
-        old, new = inventory.old, inventory.new
-        files = {"source": len(old.files.keys() | new.files), "test": len(old.tests.keys() | new.tests)}
+        files = {"source": len(inventory.old.files.keys() | inventory.new.files), "test": tests}
         return Ledger(
-            findings=tuple(each.finding for each in sorted(ranked, key=lambda each: -each.score)),
+            findings=tuple(each.finding for each in sorted(ranked + others, key=lambda each: -each.score)),
             entries=tuple(_entry(ruling, reported.get(ruling)) for ruling in rulings),
-            unread=tuple(inventory.unread),
+            unread=tuple(sorted({*inventory.unread, *unread})),
             files=files | dict(sorted(inventory.left_out.items())),
         )
+
+
+def _beyond_the_ledger(
+    inventory: Inventory, successors: Successors, search: Search, retire: Sequence[str]
+) -> tuple[list[Ranked], list[Unread], int]:
+    """What needs no pairing of checks: its findings, what it could not read, and the number of test files."""
+    inventory.parse_tests()
+    found = [
+        *references.find(inventory, successors, search),
+        *retired.find(search, retire),
+        *weakening.find(inventory, successors),
+    ]
+    return found, inventory.unread, len(inventory.old.tests.keys() | inventory.new.tests)
 
 
 @contextmanager

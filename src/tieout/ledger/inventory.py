@@ -1,6 +1,5 @@
 """Read and parse both sides of a change, and say what could not be read."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -14,8 +13,8 @@ from tieout.syntax.walker import MAX_DEPTH
 from tieout.trees import Entry, Tree
 
 MAX_BYTES = 2 << 20
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 Progress = Callable[[str], None]
-_Pair = tuple[SourceFile | None, SourceFile | None]
 
 
 class Side:
@@ -78,19 +77,30 @@ class Inventory:
         olds = base.read_many(path for path in wanted if _is_file(self.changes[path][0]))
         news = head.read_many(path for path in wanted if _is_file(self.changes[path][1]))
         readable = [path for path in wanted if self._is_readable(path, olds.get(path), news.get(path))]
-        pairs = _in_threads(
-            lambda path: (_parse(path, olds.get(path)), _parse(path, news.get(path))), readable
-        )
-        for index, (path, pair) in enumerate(zip(readable, pairs, strict=True)):
+        self._tests: dict[str, tuple[bytes | None, bytes | None]] = {}
+        for index, path in enumerate(readable):
             progress(f"reading {index + 1} of {len(readable)} files")
-            self._add(path, *pair)
+            if paths.role_of(path) == "test":
+                self._tests[path] = olds.get(path), news.get(path)
+            else:
+                self._add(path, olds.get(path), news.get(path))
+
+    def parse_tests(self) -> None:
+        """Fill each side's `tests`. The ledger over source does not need them."""
+        for path, contents in self._tests.items():
+            self._add(path, *contents)
+        vars(self).pop("_garbled", None)
 
     @property
     def unread(self) -> list[Unread]:
         """Ask last: a function's depth is only known once it has been lowered."""
         files = [f for side in (self.old, self.new) for f in (*side.files.values(), *side.tests.values())]
-        deep = {file.path: f"nested more than {MAX_DEPTH} levels deep" for file in files if file.too_deep}
+        deep = {file.path: _TOO_DEEP for file in files if file.too_deep}
         return sorted(Unread(path, reason) for path, reason in (deep | self._unread).items())
+
+    def is_outlined(self, path: str) -> bool:
+        """All that the file defines is known."""
+        return path not in self._unread
 
     def is_doubtful(self, old: Function, new: Function | None, tokens: Iterable[str]) -> bool:
         """A syntax error may be hiding the counterpart of a check with these tokens."""
@@ -141,30 +151,20 @@ class Inventory:
             return True
         return False
 
-    def _add(self, path: str, before: SourceFile | None, after: SourceFile | None) -> None:
+    def _add(self, path: str, old: bytes | None, new: bytes | None) -> None:
+        grammar = grammar_for(path)
+        before, after = (
+            SourceFile(path, data, grammar) if grammar and data is not None else None for data in (old, new)
+        )
         if before and after and before.source == after.source:
             return
         if fault := _syntax_error(after, before, "") or _syntax_error(before, after, " before the change"):
             self._unread[path] = fault
         for side, file in ((self.old, before), (self.new, after)):
+            if file and file.too_deep:
+                self._unread[path] = _TOO_DEEP
             if file:
                 (side.tests if paths.role_of(path) == "test" else side.files)[path] = file
-
-
-def _parse(path: str, data: bytes | None) -> SourceFile | None:
-    grammar = grammar_for(path)
-    return SourceFile(path, data, grammar) if grammar and data is not None else None
-
-
-def _in_threads(work: Callable[[str], _Pair], wanted: list[str]) -> Iterator[_Pair]:
-    """The parser releases the GIL. A few files do not repay the start of a pool."""
-    if len(wanted) < 40:
-        yield from map(work, wanted)
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        yield from pool.map(work, wanted)
 
 
 def _is_file(entry: Entry | None) -> bool:

@@ -20,9 +20,9 @@ _Trial = tuple[Function, list[Check], dict[Check, Check]]
 
 
 class Pairing:
-    def __init__(self, inventory: Inventory, progress: Progress) -> None:
+    def __init__(self, inventory: Inventory, successors: Successors, progress: Progress) -> None:
         self.inventory = inventory
-        self.successors = Successors(inventory.old.functions(), inventory.new.functions())
+        self.successors = successors
         self.families = Families(inventory, self.successors)
         self.before, self.after = self.families.before, self.families.after
         self.links: dict[Check, Check] = {}

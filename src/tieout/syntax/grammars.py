@@ -44,5 +44,5 @@ def load(grammar: Grammar) -> tree_sitter.Language:
 
 
 def parse(grammar: Grammar, source: bytes) -> tree_sitter.Tree:
-    """Parse UTF-8 source. Safe to call from several threads, and it releases the GIL."""
+    """Parse UTF-8 source."""
     return tree_sitter.Parser(load(grammar)).parse(source)

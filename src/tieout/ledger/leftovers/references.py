@@ -10,12 +10,13 @@ from typing import NamedTuple
 from tieout.evidence import Finding
 from tieout.ledger import paths
 from tieout.ledger.identity import Ids
+from tieout.ledger.inventory import Inventory
 from tieout.ledger.leftovers import bindings, imports
 from tieout.ledger.leftovers.removals import Removals, Removed
 from tieout.ledger.leftovers.text import Text
-from tieout.ledger.pair import Pairing
 from tieout.ledger.rank import Ranked
 from tieout.ledger.search import Search, present
+from tieout.ledger.successors import Successors
 
 # An import under `try`, or in a test that expects it to fail, may be meant to fail.
 _OPTIONAL = re.compile(rb"(try:|raises\(.*:|#\[path.*\])\s*(from |import |(pub )?mod )?$")
@@ -27,9 +28,9 @@ class Use(NamedTuple):
     offset: int
 
 
-def find(pairing: Pairing, search: Search) -> Iterator[Ranked]:
-    removals = Removals(pairing.inventory, search)
-    through_imports = _Imports(pairing, search, removals)
+def find(inventory: Inventory, successors: Successors, search: Search) -> Iterator[Ranked]:
+    removals = Removals(inventory, search)
+    through_imports = _Imports(inventory, search, removals)
     stale: dict[tuple[str, str], list[Use]] = defaultdict(list)
     mentions: dict[str, list[Use]] = defaultdict(list)
     for path, text in removals.texts.items():
@@ -42,14 +43,14 @@ def find(pairing: Pairing, search: Search) -> Iterator[Ranked]:
                 mentions[removed.name] += [
                     Use(removed, text, at) for at in text.places(removed.name, "prose")
                 ]
-    ids, renamed = Ids(), {old: new for new, old in pairing.successors.renamed.items()}
+    ids, renamed = Ids(), {old: new for new, old in successors.renamed.items()}
     yield from (Ranked(0.85, _stale(uses, renamed, ids)) for uses in stale.values())
     yield from (Ranked(0.1, _mention(uses, ids)) for uses in mentions.values() if uses)
 
 
 class _Imports:
-    def __init__(self, pairing: Pairing, search: Search, removals: Removals) -> None:
-        self.inventory, self.search, self.removals = pairing.inventory, search, removals
+    def __init__(self, inventory: Inventory, search: Search, removals: Removals) -> None:
+        self.inventory, self.search, self.removals = inventory, search, removals
 
     @cached_property
     def _packages(self) -> set[str]:

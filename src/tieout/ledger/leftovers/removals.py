@@ -32,8 +32,7 @@ class Removed(NamedTuple):
 class Removals:
     def __init__(self, inventory: Inventory, search: Search) -> None:
         self._inventory = inventory
-        unread = {each.path for each in inventory.unread}
-        olds = [file for file in inventory.old.files.values() if file.path not in unread]
+        olds = [file for file in inventory.old.files.values() if inventory.is_outlined(file.path)]
         self.names: dict[str, list[Removed]] = {}
         for removed in (each for old in olds for each in self._removed_from(old)):
             self.names.setdefault(removed.name, []).append(removed)

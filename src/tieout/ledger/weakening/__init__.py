@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from tieout.ledger.pair import Pairing
+from tieout.ledger.inventory import Inventory
 from tieout.ledger.rank import Ranked
+from tieout.ledger.successors import Successors
 from tieout.ledger.weakening import losses, skips
 from tieout.ledger.weakening.suite import Suite
 
 
-def find(pairing: Pairing) -> Iterator[Ranked]:
-    suite = Suite(pairing)
+def find(inventory: Inventory, source: Successors) -> Iterator[Ranked]:
+    suite = Suite(inventory, source)
     yield from skips.find(suite)
     yield from losses.find(suite)

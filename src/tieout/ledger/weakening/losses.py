@@ -52,7 +52,7 @@ class _Tests:
         lost = without(list(assertions(old)), list(assertions(new)))
         if not lost:
             return
-        back = self.suite.pairing.successors.renamed | renames.learn(old, new)
+        back = self.suite.source.renamed | renames.learn(old, new)
 
         def spelt(tokens: Tokens) -> Tokens:
             return tuple(back.get(token, token) for token in tokens)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from tieout.ledger.inventory import Side, in_test_range
-from tieout.ledger.pair import Pairing
+from tieout.ledger.inventory import Inventory, Side, in_test_range
 from tieout.ledger.successors import Successors
 from tieout.syntax.source import Function, SourceFile
 from tieout.syntax.tokens import words_of
@@ -32,8 +31,8 @@ def _functions(side: Side) -> Iterator[Function]:
 
 
 class Suite:
-    def __init__(self, pairing: Pairing) -> None:
-        self.pairing, self.inventory = pairing, pairing.inventory
+    def __init__(self, inventory: Inventory, source: Successors) -> None:
+        self.inventory, self.source = inventory, source
         self.successors = Successors(
             _functions(self.inventory.old), _functions(self.inventory.new), deep=False
         )
@@ -75,9 +74,9 @@ class Suite:
         """The names of what the change took out of the source, and did not rename."""
         old, new = self.inventory.old, self.inventory.new
         gone = old.defined - new.defined
-        for before, after in self.pairing.successors.of.items():
+        for before, after in self.source.of.items():
             gone |= {name for name in set(before.parameters) - after.names if len(words_of(name)) > 1}
-        return frozenset(gone - set(self.pairing.successors.renamed.values()))
+        return frozenset(gone - set(self.source.renamed.values()))
 
     def went_with_feature(self, names: frozenset[str]) -> bool:
         if not self.removed.isdisjoint(names):
@@ -85,9 +84,7 @@ class Suite:
         old, new = self.inventory.old, self.inventory.new
         fields = (name for name in names if name[0].islower() and len(words_of(name)) > 1)
         return any(
-            old.count(name) > 2
-            and not new.count(name)
-            and name not in self.pairing.successors.renamed.values()
+            old.count(name) > 2 and not new.count(name) and name not in self.source.renamed.values()
             for name in fields
         )
 
@@ -100,7 +97,7 @@ class Suite:
 
     @cached_property
     def _deleted_stems(self) -> set[str]:
-        moved = {old.file.path for old in self.pairing.successors.of if old.is_callable}
+        moved = {old.file.path for old in self.source.of if old.is_callable}
         deleted = self.inventory.old.files.keys() - self.inventory.new.files.keys() - moved
         stems = {re.sub(r"(/(index|__init__|mod))?\.\w+$", "", path).rpartition("/")[2] for path in deleted}
         return {stem for stem in stems if len(stem) > 2}
