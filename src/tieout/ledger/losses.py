@@ -38,7 +38,7 @@ class Losses:
             weight, reason = min(weight, 0.35), "another call took the place of its helper"
         elif self._is_dispatch_gone(old):
             weight, reason = min(weight, 0.38), "all of its cases went together, and new code stands there"
-        elif weight > 0.4 and any(self.lens.score(old, new) >= 0.38 for new in self._fresh(old.kind)):
+        elif weight > 0.4 and any(self.lens.score(old, new, 0.38) >= 0.38 for new in self._fresh(old.kind)):
             weight *= 0.6  # A new check, not close enough to pair, may be a rewrite of it.
         return Ruling(old, self.account, "dropped", reason=reason, weight=weight)
 

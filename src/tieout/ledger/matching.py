@@ -92,9 +92,9 @@ def closest(
                 max(0, len(posting) * rank // len(olds) - _CANDIDATES) if posting[3 * _CANDIDATES :] else 0
             )
             candidates |= dict.fromkeys(posting[start : start + 3 * _CANDIDATES])
-        scored += [
-            (score, old, new) for new in candidates if (score := lens.score(old, new)) >= floor(old, new)
-        ]
+        for new in candidates:
+            if (score := lens.score(old, new, least := floor(old, new))) >= least:
+                scored.append((score, old, new))
     found: dict[Check, Check] = {}
     taken, roots = set(), set(used)
     for score, old, new in sorted(scored, key=lambda each: -each[0]):

@@ -46,12 +46,14 @@ class Lens:
         self._inventory = inventory
         self._renamed = renamed
         self._maps: dict[Function, dict[str, str]] = {}
-        self._around: dict[Check, Words] = {}
+        self._around: dict[Check, tuple[Words, Words]] = {}
+        self._outcomes: dict[tuple[Check, bytes], tuple[Tokens, Words]] = {}
+        self._by_check: dict[Check, dict[str, str]] = {}
 
     def names(self, new: Function) -> dict[str, str]:
         """The old name of each name that is new in a function. Unrelated functions share no renames."""
         if (found := self._maps.get(new)) is None:
-            is_new = new.file is not self.old.file and new.file.path in self._inventory.new.files
+            is_new = self._inventory.new.files.get(new.file.path) is new.file
             akin = new is self.successor or len(new.names & self.old.names) >= 0.45 * min(
                 len(new.names), len(self.old.names)
             )
@@ -79,15 +81,15 @@ class Lens:
 
     def back(self, check: Check, tokens: Tokens) -> Tokens:
         """Tokens of a new check, as the old function would have spelt them."""
-        place = check.function, _outermost(check)
-        if (names := self._spellings.get(place)) is None:
-            renamed = {name: self._renamed[name] for name in self._renamed.keys() & check.function.names}
-            names = self._spellings[place] = renamed | self.names(place[1]) | self.names(place[0])
-        return (
-            tokens
-            if names.keys().isdisjoint(tokens)
-            else tuple([names.get(token, token) for token in tokens])
-        )
+        if (names := self._by_check.get(check)) is None:
+            names = self._by_check[check] = self._spelling(check.function, _outermost(check))
+        return tuple(map(names.get, tokens, tokens)) if names else tokens
+
+    def _spelling(self, holder: Function, caller: Function) -> dict[str, str]:
+        if (names := self._spellings.get((holder, caller))) is None:
+            renamed = {name: self._renamed[name] for name in self._renamed.keys() & holder.names}
+            names = self._spellings[holder, caller] = renamed | self.names(caller) | self.names(holder)
+        return names
 
     def value(self, check: Check, tokens: Tokens, old: bool) -> Tokens:
         """The literal that a constant stands for, where the change shows it."""
@@ -112,18 +114,24 @@ class Lens:
         """Between equal (Dice) and contained: `timeout` is much like `config.timeout`."""
         if a == b:
             return 1.0 if a else 0.0
-        if not (shared := self.weigh(a & b)):
+        if a.isdisjoint(b):
             return 0.0
-        sizes = self.weigh(a), self.weigh(b)
-        return 0.65 * 2 * shared / sum(sizes) + 0.35 * shared / min(sizes)
+        shared, first, second = self.weigh(a & b), self.weigh(a), self.weigh(b)
+        return 0.65 * 2 * shared / (first + second) + 0.35 * shared / min(first, second)
 
     def outcomes(self, old: Check, was: Outcome, new: Check, now: Outcome) -> float:
         if "unknown" in (was.exit, now.exit):
             return 0.0
-        a, b = outcome_tokens(old, was), self.back(new, outcome_tokens(new, now))
+        (a, said), (b, says) = self._outcome(old, was), self._outcome(new, now)
         if a == b:
-            return 1.0 if words(a) else 0.6 if a or was.exit else 0.0
-        return 0.8 * self.overlap(words(a), words(b)) + 0.2 * (was.exit == now.exit != "")
+            return 1.0 if said else 0.6 if a or was.exit else 0.0
+        return 0.8 * self.overlap(said, says) + 0.2 * (was.exit == now.exit != "")
+
+    def _outcome(self, check: Check, outcome: Outcome) -> tuple[Tokens, Words]:
+        if (found := self._outcomes.get((check, outcome.text))) is None:
+            tokens = self.back(check, outcome_tokens(check, outcome))
+            found = self._outcomes[check, outcome.text] = tokens, words(tokens)
+        return found
 
     def consequence(self, old: Check, new: Check) -> float:
         """The likeness of what the old condition guards to either branch of the new one."""
@@ -131,20 +139,24 @@ class Lens:
         return max(self.outcomes(old, was, new, now) for now in (new.statement.taken, new.statement.skipped))
 
     def context(self, old: Check, new: Check) -> float:
-        within = words(setting(old)), words(self.back(new, setting(new)))
-        same = 1.0 if within[0] == within[1] else self.overlap(*within)
-        return 0.5 * same + 0.5 * self.overlap(self._neighbours(old), self._neighbours(new))
+        (was_in, was_near), (now_in, now_near) = self._surroundings(old), self._surroundings(new)
+        same = 1.0 if was_in == now_in else self.overlap(was_in, now_in)
+        return 0.5 * same + 0.5 * self.overlap(was_near, now_near)
 
-    def _neighbours(self, check: Check) -> Words:
-        if check not in self._around:
+    def _surroundings(self, check: Check) -> tuple[Words, Words]:
+        """The words of the conditions around it, and of the code just before and after it."""
+        if (found := self._around.get(check)) is None:
             file, start, end = check.function.file, check.statement.start, check.statement.end
             start = file.source.rfind(b"\n", 0, start) + 1
             before = file.source.find(b"\n", max(check.function.start, start - 160), start) + 1 or start
             near = (
                 file.tokens(before, start)[-10:] + file.tokens(end, min(end + 160, check.function.end))[:10]
             )
-            self._around[check] = words(self.back(check, near))
-        return self._around[check]
+            found = self._around[check] = (
+                words(self.back(check, setting(check))),
+                words(self.back(check, near)),
+            )
+        return found
 
     def subject(self, old: Check, new: Check) -> float:
         """The likeness of what two conditions test."""
@@ -183,12 +195,14 @@ class Lens:
             and not was[-1][0].isdigit()
         )
 
-    def score(self, old: Check, new: Check) -> float:
-        """At least 0.5 for a counterpart."""
+    def score(self, old: Check, new: Check, floor: float = 0.0) -> float:
+        """At least 0.5 for a counterpart. It may be given as 0 once it cannot reach `floor`."""
+        if floor > 1.1:
+            return 0.0
         if old.kind == "condition":
-            return self._condition(old, new)
+            return self._condition(old, new, floor)
         if old.kind == "call":
-            return self._call(old, new)
+            return self._call(old, new, floor)
         alike = self.overlap(words(old.tokens), words(self.back(new, new.tokens)))
         if old.kind == "handler":
             guarded = self.outcomes(old, old.statement.skipped, new, new.statement.skipped)
@@ -198,7 +212,7 @@ class Lens:
             )
         return 0.75 * alike + 0.15 * self.context(old, new) if alike > 0.5 else 0.0
 
-    def _condition(self, old: Check, new: Check) -> float:
+    def _condition(self, old: Check, new: Check, floor: float) -> float:
         alike = self.subject(old, new)
         if alike < 0.25:
             return 0.0
@@ -208,30 +222,34 @@ class Lens:
             alike = min(alike, 0.45)
         elif old.flavour != new.flavour:
             alike *= 0.95 if alike > 0.9 or "null" not in (old.flavour, new.flavour) else 0.7
-        context = self.context(old, new)
+        if 0.62 * alike + 0.38 < floor:
+            return 0.0
         consequence = self.consequence(old, new)
         if "value" in (old.statement.form, new.statement.form):  # What follows from it is decided elsewhere.
             is_extracted = old.statement.form != new.statement.form and old.op == new.op != ""
-            consequence = max(consequence, 0.7 * context, 0.4 * is_extracted)
-        return 0.62 * alike + 0.27 * consequence + 0.11 * context
+            consequence = max(consequence, 0.7 * self.context(old, new), 0.4 * is_extracted)
+        known = 0.62 * alike + 0.27 * consequence
+        return known + 0.11 * self.context(old, new) if known + 0.11 >= floor else 0.0
 
     def _other_constant(self, old: Check, new: Check) -> bool:
         was, now = self.value(old, old.right, True), self.value(new, new.right, False)
         a, b = words(was), words(self.back(new, now))
         return is_constant(was) and is_constant(now) and not (a <= b or b <= a)
 
-    def _call(self, old: Check, new: Check) -> float:
+    def _call(self, old: Check, new: Check, floor: float) -> float:
         callee = self.back(new, new.left)
         name = 1.0 if old.name == callee[-1] else self._other_name(old.name, callee[-1])
         if name < 0.45:
             return 0.0
         receiver = self._part(old.left[:-1], callee[:-1])
         given = self._part(old.right, self.back(new, new.right))
+        known = 0.37 * name + 0.15 * receiver + 0.3 * given + 0.03 * (old.flavour == new.flavour)
+        if known + 0.15 < floor:
+            return 0.0
         context = self.context(old, new)
         # Where a function makes the same call many times, only arguments and place tell the calls apart.
         crowding = 0.3 * (1 - max(given, context)) if self._callees[old.name] > 2 else 0
-        same_use = old.flavour == new.flavour
-        return 0.37 * name + 0.15 * receiver + 0.3 * given + 0.15 * context + 0.03 * same_use - crowding
+        return known + 0.15 * context - crowding
 
     def _other_name(self, was: str, now: str) -> float:
         """`setEvents` is not `setErrors`, and a name that the old function knew is no rename of another."""
