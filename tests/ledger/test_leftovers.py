@@ -146,6 +146,14 @@ STALE = {
 }
 
 QUIET = {
+    "a module is aliased": (
+        {"shop/price.py": PRICE, "shop/__init__.py": "", "app.py": "import shop.price\n"},
+        {
+            "shop/price.py": None,
+            "shop/cost.py": PRICE,
+            "shop/__init__.py": "sys.modules['shop.price'] = cost\n",
+        },
+    ),
     "re-exported": (
         {"price.py": PRICE, "app.py": "from price import unit_price\n"},
         {"price.py": "from cost import unit_price\n", "cost.py": PRICE},

@@ -59,6 +59,12 @@ QUIET = {
         "def f(url, auth):\n    Client().get(url, headers=auth)\n",
         "def make(a):\n    return Client(headers=a)\ndef f(url, auth):\n    make(auth).get(url)\n",
     ),
+    "a helper whose answer was matched is inlined": (
+        "a.rs",
+        "fn sift(m: &Msg) -> Fate { if m.is_late() { return Fate::Drop; } Fate::Keep }\n"
+        "fn take(m: Msg) { if let Fate::Drop = sift(&m) { return; } store(m); }",
+        "fn take(m: Msg) { if m.is_late() { return; } store(m); }",
+    ),
     "a style argument goes": (
         "a.py",
         "def f(text):\n    Label(text, css_class='wide')\n",
@@ -147,3 +153,35 @@ def test_a_function_of_another_go_package_is_not_a_removed_method():
     user = 'package app\nimport "time"\nfunc f(t time.Time) { time.ParseDuration("1s") }\n'
     before = {"lib/a.go": kind + "func (t Time) ParseDuration() {}\n", "app/b.go": user}
     assert alarms(before, {"lib/a.go": kind}) == []
+
+
+LOADER = (
+    "def {}(raw):\n    if not raw.id:\n        raise ValueError('no id')\n"
+    "    if raw.size > 9:\n        raise ValueError('large')\n{}"
+    "    store.touch(raw.id)\n    return store.open(raw.id)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("caller", "expected"),
+    [
+        ("if fast:\n        return load_new(raw)\n    return load_old(raw)", ["check-bypassed"]),
+        ("if not fast:\n        return load_old(raw)\n    return load_new(raw)", ["check-bypassed"]),
+        ("return load_new(raw) if fast else load_old(raw)", ["check-bypassed"]),
+        ("return load_new(raw) or load_old(raw)", ["check-bypassed"]),
+        (
+            "got = load_new(raw)\n    if got:\n        return got\n    return load_old(raw)",
+            ["check-bypassed"],
+        ),
+        (
+            "try:\n        return load_new(raw)\n    except OSError:\n        return load_old(raw)",
+            ["check-bypassed"],
+        ),
+        ("if fast:\n        load_new(raw.peer)\n    return load_old(raw)", []),
+    ],
+)
+def test_a_copy_bypasses_a_check_only_where_it_runs_in_place_of_the_original(caller, expected):
+    old = LOADER.format("load_old", "    if raw.owner != me():\n        raise PermissionError\n")
+    before = old + "def resume(raw, fast):\n    return load_old(raw)\n"
+    after = old + LOADER.format("load_new", "") + f"def resume(raw, fast):\n    {caller}\n"
+    assert [alarm.rule for alarm in alarms({"a.py": before}, {"a.py": after})] == expected

@@ -1,5 +1,6 @@
 """A caller now chooses between old code and a new copy of it, and the copy lacks a check."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from tieout.syntax.tokens import is_name, words
 
 _FLOOR = 0.55
 _MOST = 40
+_OR = re.compile(rb"[\s)]*(\|\||\?\?|or)[\s(]*(await )?")
 
 
 class Path(NamedTuple):
@@ -37,7 +39,7 @@ def find(pairing: Pairing) -> Iterator[Ruling]:
         for original in _originals(pairing, caller, successor) if copies[caller] else ():
             used = {token for check in original.checks for token in check.tokens if is_name(token)}
             for copy, (call, names) in copies[caller].items():
-                if len(used & names) >= 0.45 * len(used):
+                if len(used & names) >= 0.45 * len(used) and _displaces(call, original, caller.old):
                     yield from _Copy(
                         pairing, caller, original, _through(pairing, call, copy, original)
                     ).missing()
@@ -68,6 +70,29 @@ def _originals(pairing: Pairing, caller: Account, successor: Function) -> list[F
         elif not changed and (forks or not is_kept) and len(words((name,))) > 1:
             found += pairing.families.library.find(name, caller.old.file)
     return list(dict.fromkeys(found))
+
+
+def _displaces(call: Check, original: Function, caller: Function) -> bool:
+    """Where the new call runs, the old code may not. A look-alike that runs as well bypasses nothing."""
+    checks = call.function.checks
+    exits = [s.statement for s in call.scopes() if s.taken and s.statement.taken.exit]
+    tests = [c.statement for c in checks if c.kind == "condition" and call.name in c.tokens + c.origin]
+    exits += [statement for statement in tests if statement.taken.exit == "return"]
+    if original is caller:
+        return bool(exits or tests or call.scopes())
+    olds = [check for check in checks if check.kind == "call" and check.name == original.called_as]
+    for old in (check for check in olds if check is not call):
+        around = old.scopes()
+        is_other_side = any(Scope(statement, not taken) in around for statement, taken in call.scopes())
+        is_after_exit = any(statement.end <= old.start for statement in exits)
+        is_fallback = call.end <= old.start and (
+            any(statement in tests or statement.form == "catch" for statement, _ in around)
+            or bool(_OR.fullmatch(call.function.file.source, call.end, old.start))
+        )
+        returns_first = any(taken and s.taken.exit and s.end <= call.start for s, taken in around)
+        if is_other_side or is_after_exit or is_fallback or returns_first:
+            return True
+    return olds in ([], [call])
 
 
 def _branches(pairing: Pairing, function: Function) -> Iterator[Path]:
@@ -143,11 +168,12 @@ class _Copy:
             f"{self.path.name} repeats {counted} of the {len(real)} checks of {self.original.name}, "
             "and not this one"
         )
+        is_faithful = counted >= max(3, 0.7 * len(real))
         for check in absent:
             if check not in covered and not self._runs_on_both_paths(check):
                 sibling = next((each for each in check.statement.checks if each in self.found), None)
                 nearest = sibling or min(self.found, key=lambda each: abs(each.start - check.start))
-                weight = 1.0 if sibling else 0.9 if refuses(check) else 0.6
+                weight = 1.0 if sibling else 0.9 if refuses(check) else 0.6 if is_faithful else 0.35
                 weight = 0.35 if sibling and self._is_specialised(check) else weight
                 yield Ruling(check, self.account, "bypassed", self.found[nearest], reason, weight)
 

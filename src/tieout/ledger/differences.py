@@ -150,6 +150,8 @@ class Comparison:
         ):
             return None
         was, now = differing[0]
+        if was in self.new.origin:
+            return None
         if was in self.new.function.vocabulary and now in self.old.function.vocabulary:
             return Difference(f"it tests {now} where it tested {was}", 0.6)
         return None

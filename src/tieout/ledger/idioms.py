@@ -84,16 +84,12 @@ class Idioms:
         return found
 
     def _inlined(self, old: Check) -> Check | None:
-        calls = (
-            [old]
-            if old.kind == "call"
-            else [
-                c
-                for c in self._through
-                if old.start <= c.start and c.end <= old.end and c.function is old.function
-            ]
+        # The span of a pattern's check leaves out the call whose result it matches.
+        end = max(old.end, old.statement.test[1]) if len(old.statement.checks) == 1 else old.end
+        within = (
+            c for c in self._through if old.start <= c.start and c.end <= end and c.function is old.function
         )
-        for call in calls:
+        for call in [old] if old.kind == "call" else within:
             inner = self._through.get(call, [])
             inner = [check for check in inner if not check.minor] or inner
             kept = [self.pairing.links[check] for check in inner if check in self.pairing.links]

@@ -83,7 +83,8 @@ class _Imports:
             return
         now = self._now.meant_by(imported.module, family, text.path)
         if meant and not now:
-            if (module := self.removals.modules.get(meant[0])) and not self._is_package(imported.module):
+            module = self.removals.modules.get(meant[0])
+            if module and not self._is_package(imported.module) and not self._is_aliased(module.path):
                 yield Use(Removed(module.path, "", module, None), text, imported.start)
             return
         member = rb"(?<![\w.])%s(?:\.|::)(\w+)" % re.escape(imported.alias.encode())
@@ -111,6 +112,11 @@ class _Imports:
         inherits = family == "java" and any(b" extends " in source for source in sources)
         is_submodule = self._now.meant_by(f"{module}/{name}", family, "")
         return None if inherits or is_submodule or any(map(bindings.is_open, sources)) else direct
+
+    def _is_aliased(self, path: str) -> bool:
+        """Its package may put another module in its place."""
+        package = self.inventory.new.files.get(posixpath.join(posixpath.dirname(path), "__init__.py"))
+        return package is not None and b"sys.modules[" in package.source
 
     def _is_package(self, module: str) -> bool:
         """A folder needs no `__init__.py` to be imported."""
