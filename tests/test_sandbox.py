@@ -1,5 +1,4 @@
 import fcntl
-import os
 import socket
 import subprocess
 import sys
@@ -9,12 +8,10 @@ from pathlib import Path
 import pytest
 
 import tieout
+from tests.jail import needs_jail
 from tieout.errors import TieoutError
-from tieout.sandbox import Jail, bare_environment, bubblewrap_problem, python_folders, run
+from tieout.sandbox import Jail, bare_environment, python_folders, run
 
-needs_jail = pytest.mark.skipif(
-    bool(bubblewrap_problem()) and not os.environ.get("CI"), reason="bubblewrap does not work here"
-)
 # Leaves its session and its parent, and holds a lock for as long as it lives.
 DAEMON = """
 import fcntl, os, sys, time

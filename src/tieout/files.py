@@ -3,6 +3,8 @@
 import codecs
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,6 +70,20 @@ def write_atomic(path: Path, data: bytes) -> None:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise TieoutError(f"cannot write {path}: {error.strerror}; it was left as it was") from None
+
+
+@contextmanager
+def locked(path: Path, refusal: str) -> Iterator[None]:
+    """The system lets go of a lock when its holder dies, so a killed command never blocks the next."""
+    import fcntl
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise TieoutError(refusal) from None
+        yield
 
 
 def _explain(message: str, model: type) -> str:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.jail import needs_jail
 from tieout.agents import Agent, Endpoint, Seal, installation, parse_agent, require_agent, run_agent
 from tieout.errors import TieoutError
 from tieout.sandbox import Jail
@@ -86,6 +87,7 @@ def test_a_cli_that_exits_zero_without_finishing_is_no_success(tmp_path, kind, e
     assert problem in run_agent(printing(tmp_path, kind, event), "", cwd=tmp_path, seconds=20).problem
 
 
+@needs_jail
 def test_a_sealed_cli_has_its_own_home_and_endpoint_and_sees_nothing_else(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "real")
     work, home = tmp_path / "work", tmp_path / "home"

@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
+from tests.jail import needs_jail
 from tieout.sandbox import bubblewrap_problem
 
-needs_jail = pytest.mark.skipif(bool(bubblewrap_problem()), reason="bubblewrap does not work here")
 PASS_ALL = """
 import pytest
 @pytest.hookimpl(hookwrapper=True)

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.jail import HAS_JAIL
 from tieout.contract import BUNDLED_CASES
 from tieout.trials.subject import Subject
 
@@ -32,7 +33,8 @@ class Lab:
             ]
         self.study.write_text("\n".join(lines) + "\n")
 
-    def run(self, *flags):
+    def run(self, *flags, sandbox=HAS_JAIL):
+        flags = flags if sandbox else (*flags, "--no-sandbox")
         return self.cli("trial", "run", self.study, "--out", self.out, *flags)
 
     def report(self, *folders):

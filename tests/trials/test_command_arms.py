@@ -8,9 +8,11 @@ import time
 import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
 
+from tests.jail import needs_jail
 from tieout import sandbox
 
 
+@needs_jail
 def test_only_the_oracle_grades_and_every_trial_keeps_its_evidence(lab):
     arms = {
         "good": f"cat; {lab.solve}; exit 1",
@@ -40,6 +42,7 @@ def test_only_the_oracle_grades_and_every_trial_keeps_its_evidence(lab):
 
 
 @pytest.mark.parametrize("flags", [(), ("--no-sandbox",)])
+@needs_jail
 def test_the_sandbox_hides_tests_references_and_files_and_no_mode_passes_keys(lab, monkeypatch, flags):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-in-environment")
     (lab.folder / ".env").write_text("KEY=sk-in-file\n")
@@ -54,6 +57,7 @@ def test_the_sandbox_hides_tests_references_and_files_and_no_mode_passes_keys(la
         assert (secret in seen) == bool(flags)
 
 
+@needs_jail
 def test_scripts_beside_the_study_run_in_the_sandbox_with_what_the_arm_asks_for(lab, monkeypatch):
     monkeypatch.setenv("MINE", "passed-on")
     (lab.folder / "agent.sh").write_text(f"echo $MINE; cat {lab.folder}/data.txt; {lab.solve}")
@@ -73,7 +77,7 @@ def test_scripts_beside_the_study_run_in_the_sandbox_with_what_the_arm_asks_for(
 def test_without_bubblewrap_a_study_is_refused_unless_the_user_accepts_that(lab, monkeypatch):
     monkeypatch.setattr(sandbox, "bubblewrap_problem", lambda: "bubblewrap is not installed")
     lab.write({"mine": 'rm -r "$PWD"'})
-    refused = lab.run()
+    refused = lab.run(sandbox=True)
     assert (refused.status, "--no-sandbox" in refused.err, lab.out.exists()) == (2, True, False)
     assert lab.run("--no-sandbox").status == 0
     assert (lab.trials()["mine"]["failure_class"], lab.trials()["mine"]["isolation"]) == ("unknown", "none")
@@ -127,7 +131,10 @@ def test_shards_share_out_the_trials_and_one_report_merges_them(lab, cli):
     lab.write({"mine": "echo 'def (' > recipes.py"}, repeats=3)
     folders = [lab.folder / "one", lab.folder / "two"]
     for number, folder in enumerate(folders, 1):
-        assert cli("trial", "run", lab.study, "--out", folder, "--shard", f"{number}/2").status == 0
+        assert (
+            cli("trial", "run", lab.study, "--no-sandbox", "--out", folder, "--shard", f"{number}/2").status
+            == 0
+        )
     assert [[trial["repeat"] for trial in lab.report(folder)["trials"]] for folder in folders] == [
         [1, 3],
         [2],

@@ -19,7 +19,7 @@ def test_work_goes_into_one_of_inspects_sandboxes_and_comes_back_to_be_graded(la
     ]
     with ScriptedModel(steps) as model:
         lab.write({"tools": paid(model), "command": f"cat; {lab.solve}; ln -s /etc/hosts link"})
-        assert lab.run().status == 0
+        assert lab.run(sandbox=True).status == 0
     assert model.requests[-1].last == "text\n[exit 0]"
     trials = lab.trials()
     assert [(trials[arm]["failure_class"], trials[arm]["isolation"]) for arm in ("tools", "command")] == [
@@ -30,5 +30,5 @@ def test_work_goes_into_one_of_inspects_sandboxes_and_comes_back_to_be_graded(la
 
 def test_a_sandbox_that_is_not_installed_is_refused(lab):
     lab.write({"mine": "true"}, sandbox="k8s")
-    outcome = lab.run()
+    outcome = lab.run(sandbox=True)
     assert (outcome.status, "inspect-k8s-sandbox" in outcome.err) == (2, True)

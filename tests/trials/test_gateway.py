@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.jail import needs_jail
 from tests.scripted import Failure, Reply, ScriptedModel, call, say
 
 STAND_IN = """\
@@ -45,6 +46,7 @@ def kind(request, tmp_path, monkeypatch):
     return request.param
 
 
+@needs_jail
 def test_every_request_of_a_cli_is_metered_and_the_key_stays_outside(lab, kind, monkeypatch):
     _, prefix, bound = KINDS[kind]
     tools = Reply(calls=[*call("a").calls, *call("b").calls])

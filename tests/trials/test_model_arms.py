@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from tests.jail import needs_jail
 from tests.scripted import Failure, Reply, ScriptedModel, call, in_order, say, shell
 
 SPOIL = '<file path="recipes.py">\ndef (\n</file>'
@@ -44,6 +45,7 @@ def test_a_reply_cannot_write_outside_the_copy(lab, paid):
     assert not (lab.folder / "escaped").exists()
 
 
+@needs_jail
 def test_a_model_works_with_tools_that_reach_no_key_test_or_reference(lab, paid):
     reference = lab.cases / lab.case / "after/recipes.py"
     steps = [

@@ -101,7 +101,7 @@ def test_results_of_different_oracle_versions_are_never_pooled(lab, cli):
     merged = cli("trial", "report", one.folder, two.folder)
     assert (merged.status, "oracle versions 1 and 2" in merged.err) == (2, True)
     lab.write({"mine": "true"})
-    assert "never pooled" in cli("trial", "run", lab.study, "--out", two.folder).err
+    assert "never pooled" in cli("trial", "run", lab.study, "--out", two.folder, "--no-sandbox").err
     one.save(replace(one.load()[0], oracle_version=2), {})
     assert "another oracle version" in cli("trial", "report", one.folder).err
 

@@ -1,10 +1,8 @@
 """A spec with its repository, its settings and its recorded state."""
 
-import fcntl
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +11,7 @@ import msgspec
 
 from tieout.config import require_version
 from tieout.errors import TieoutError
-from tieout.files import convert, decode_text, read_bytes, write_atomic
+from tieout.files import convert, decode_text, locked, read_bytes, write_atomic
 from tieout.spec import prompts, settings
 from tieout.spec.document import digest
 from tieout.spec.records import VERSION, State
@@ -99,16 +97,8 @@ class Project:
         ]
         return Work(revision, [self.inside, *scripts] if self.inside else scripts)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system lets go of the lock when its holder dies, so a killed command never blocks the next."""
-        self.private.mkdir(parents=True, exist_ok=True)
-        with (self.private / "lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise TieoutError(f"another command is at work on {self.name}; wait for it to end") from None
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.private / "lock", f"another command is at work on {self.name}; wait for it to end")
 
 
 def _repository(spec: Path) -> Repository:

@@ -1,9 +1,8 @@
 """The results folder. A trial is done when its record exists, and a record appears in one step."""
 
-import fcntl
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -13,7 +12,7 @@ from msgspec.structs import replace
 
 from tieout.config import require_version
 from tieout.errors import TieoutError
-from tieout.files import convert, read_bytes, write_atomic
+from tieout.files import convert, locked, read_bytes, write_atomic
 from tieout.trials.records import VERSION, Key, Manifest, Trial
 
 T = TypeVar("T")
@@ -57,16 +56,8 @@ class Results:
     def begin(self, manifest: Manifest) -> None:
         write_json(self._manifest, self.admit(manifest))
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The lock dies with its process, so SIGKILL leaves none behind."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with (self.folder / ".lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise TieoutError(f"another run is writing to {self.folder}; wait, or use another") from None
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.folder / ".lock", f"another run is writing to {self.folder}; wait, or use another")
 
     def folder_of(self, key: Key) -> Path:
         return self.trials / _file_name(key.arm) / _file_name(key.case) / str(key.repeat)

@@ -1,5 +1,6 @@
 """Wording that the text and the page share."""
 
+from tieout.reports import units
 from tieout.reports.terminal import count
 from tieout.spec.records import Call, Pass, Remark, Run
 from tieout.spec.summary import Summary
@@ -52,13 +53,9 @@ def setting(run: Run) -> str:
     return f"{start}with {run.author}" + (f", audited by {run.auditor}" if is_audited else "")
 
 
-def seconds(amount: float) -> str:
-    return f"{amount:.1f} s" if amount < 120 else f"{amount / 60:.0f} min"
-
-
 def spend(time: float, dollars: float | None, tokens: int | None) -> str:
-    money = "" if dollars is None else f"${dollars:.4f}" if 0 < dollars < 0.01 else f"${dollars:,.2f}"
-    return ", ".join(filter(None, (seconds(time), money, count(tokens, "token") if tokens else "")))
+    money = "" if dollars is None else units.dollars(dollars)
+    return ", ".join(filter(None, (units.duration(time), money, count(tokens, "token") if tokens else "")))
 
 
 def total(parts: list[Call] | list[Run], unit: str) -> float | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tieout.reports import units
 from tieout.reports.terminal import count
 from tieout.trials.summary import FEWEST_CASES, ArmSummary, Comparison, Interval, Rate, Summary
 
@@ -47,11 +48,11 @@ def interval(bounds: Interval | None) -> str:
 
 
 def dollars(amount: float | None) -> str:
-    return NOTHING if amount is None else f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+    return NOTHING if amount is None else units.dollars(amount)
 
 
 def duration(seconds: float | None) -> str:
-    return NOTHING if seconds is None else f"{seconds:.1f} s" if seconds < 600 else f"{seconds / 60:.0f} min"
+    return NOTHING if seconds is None else units.duration(seconds)
 
 
 def headline(summary: Summary) -> str:
