@@ -65,6 +65,16 @@ QUIET = {
         "fn take(m: Msg) { if let Fate::Drop = sift(&m) { return; } store(m); }",
         "fn take(m: Msg) { if m.is_late() { return; } store(m); }",
     ),
+    "a flag becomes its opposite": (
+        "a.py",
+        "def f(repo, skip_hooks):\n    if not skip_hooks:\n        run_hooks(repo)\n",
+        "def f(repo, with_hooks):\n    if with_hooks:\n        run_hooks(repo)\n",
+    ),
+    "a helper gives way to the built-in": (
+        "a.go",
+        "package a\nfunc min(a, b int) int { return a }\nfunc f() int { return min(1, 2) }\n",
+        "package a\nfunc f() int { return min(1, 2) }\n",
+    ),
     "a style argument goes": (
         "a.py",
         "def f(text):\n    Label(text, css_class='wide')\n",
@@ -98,6 +108,18 @@ LOST = {
         "def pick(lots, today, grace):\n    for lot in lots:\n        if lot.is_usable(today, grace):\n"
         "            take(lot)\n",
         "today + grace",
+    ),
+    "a named expectation of an error": (
+        "test_a.py",
+        "def test_a():\n    with pytest.raises(BadFrame) as caught:\n        feed()\n    assert done()\n",
+        "def test_a():\n    feed()\n    assert done()\n",
+        "raises",
+    ),
+    "a guard on a name that other languages reserve": (
+        "a.py",
+        "def f(new):\n    if not new:\n        raise ValueError('empty')\n    save(new)\n",
+        "def f(new):\n    save(new)\n",
+        "not new",
     ),
     "one of three receivers": (
         "a.py",
@@ -185,3 +207,10 @@ def test_a_copy_bypasses_a_check_only_where_it_runs_in_place_of_the_original(cal
     before = old + "def resume(raw, fast):\n    return load_old(raw)\n"
     after = old + LOADER.format("load_new", "") + f"def resume(raw, fast):\n    {caller}\n"
     assert [alarm.rule for alarm in alarms({"a.py": before}, {"a.py": after})] == expected
+
+
+def test_a_default_export_is_called_by_its_framework():
+    body = "(job) { if (job.stale) throw new Error('old'); job.start(); }\n"
+    home = "export default function Home(job) { if (job.done) return; %s }\n"
+    before = {"home.js": home % body[7:-2]}
+    assert alarms(before, {"home.js": home % "", "page.js": "export default function Page" + body}) == []

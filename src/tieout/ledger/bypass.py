@@ -63,7 +63,7 @@ def _is_within(new: Check, gate: Check) -> bool:
 
 def _is_private(function: Function) -> bool:
     """No framework or interface can be calling it."""
-    hooked = any(mark in function.header for mark in (b"@", b"#[", b"override"))
+    hooked = any(mark in function.header for mark in (b"@", b"#[", b"override", b"export default"))
     return function.is_callable and not hooked and not function.name.startswith("__")
 
 

@@ -8,9 +8,10 @@ from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import outcome_tokens
 from tieout.syntax.model import Check, Outcome
-from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words
+from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words, words_of
 
 _ORDER = ("<", ">", "==")
+_NEGATIVE = words_of("no not non skip disable disabled without ignore hide hidden invalid missing deny off")
 _BROADEST = ("Exception", "BaseException", "Throwable")
 _VERBS = {
     "raise": "raise",
@@ -108,7 +109,9 @@ class Comparison:
         if _value_of(was) is not None and _value_of(was) == _value_of(now):
             return None
         is_text = all(token[0] == '"' for token in lost + gained) and self.op != "in"
-        return Difference("the constant differs", 0.38 if named and is_text and lost + gained else 0.95)
+        spelt = [" ".join(f'{t}"' if t[0] == '"' else t for t in value)[:40] for value in (was, now)]
+        reason = f"the constant was {spelt[0]} and is now {spelt[1]}" if named else "the constant differs"
+        return Difference(reason, 0.38 if named and is_text and lost + gained else 0.95)
 
     def _is_respelt(self, was: str, now: str) -> bool:
         """A string that was replaced in several places at once was renamed."""
@@ -159,6 +162,8 @@ class Comparison:
     def _polarity(self) -> Difference | None:
         old, new = self.old, self.new
         if old.op != self.op or old.flavour != new.flavour or self.lens.subject(old, new) < 0.85:
+            return None
+        if not (old.op or old.flavour) and old.name != new.name and _is_antonym(old.name, new.name):
             return None
         same_shape = len(old.statement.checks) == len(new.statement.checks)
         if "value" in (old.statement.form, new.statement.form):
@@ -304,6 +309,11 @@ def _value_of(tokens: Tokens) -> int | None:
     if "<<" in tokens[1:2] and len(tokens) == 3 and tokens[0].isdecimal() and tokens[2].isdecimal():
         return int(tokens[0]) << min(int(tokens[2]), 64)
     return math.prod(map(int, tokens)) if all(token.isdecimal() for token in tokens) else None
+
+
+def _is_antonym(was: str, now: str) -> bool:
+    """`skip_hooks` became `run_hooks`: its tests are then meant to be inverted."""
+    return _NEGATIVE.isdisjoint(words((was,))) != _NEGATIVE.isdisjoint(words((now,)))
 
 
 def _colons(check: Check) -> int:

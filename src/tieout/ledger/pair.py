@@ -71,6 +71,7 @@ class Pairing:
         self._adopt_folded()
         for account in self.accounts.values():
             self._match_elsewhere(account)
+            self._follow_siblings(account)
 
     def _missing(self, account: Account) -> list[Check]:
         """The lost checks that would be reported."""
@@ -173,6 +174,15 @@ class Pairing:
 
         pool = [check for each in holders for check in each.checks if is_free(check)]
         self._link(matching.closest(account.lens, missing, pool, floor))
+
+    def _follow_siblings(self, account: Account) -> None:
+        """An operand most likely went where the rest of its condition did, however far that is."""
+        for old in self._missing(account):
+            found = [self.links[each] for each in old.statement.checks if each in self.links]
+            far = [each for each in found if not each.source and each.function is not account.new]
+            peers = dict.fromkeys(peer for each in far for peer in each.statement.checks if peer not in found)
+            if peers and old.kind == "condition":
+                self._link(matching.closest(account.lens, [old], list(peers), lambda *_: _FAR))
 
     def _holders(self, check: Check) -> list[Function]:
         """The changed functions that hold most of a check's names, its rarest among them."""

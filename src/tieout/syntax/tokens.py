@@ -17,7 +17,9 @@ SCRIPT = rf"{_SLASHES}|{_DOUBLE}|{_SINGLE}|`[^`]*`?|{_REST}"
 COMPILED = rf"{_SLASHES}|{_TRIPLE}|{_DOUBLE}|'(?:\\[^']{{1,9}}|[^'\\])'|`[^`]*`?|{_REST}"
 HASH = rf"#.*|(?:\b[rbfuRBFU]{{1,2}})?(?:{_TRIPLE}|'''[\s\S]*?(?:'''|\Z)|{_DOUBLE}|{_SINGLE})|//|{_REST}"
 
-_SILENT = "self this cls await async new mut const let var final as_ref as_str as_deref clone to_string => ->"
+_SILENT = "self this cls await async => ->"
+# In Python these are ordinary names.
+_MODIFIERS = "new mut const let var final as_ref as_str as_deref clone to_string"
 _SPELLINGS = {
     **dict.fromkeys(_SILENT.split(), ""),
     **dict.fromkeys(("None", "nil", "undefined"), "null"),
@@ -32,7 +34,8 @@ _SPACES = bytes(byte if NAME.fullmatch(b"a" + bytes([byte])) else 32 for byte in
 
 @lru_cache(maxsize=1 << 15)
 def tokenise(lexicon: str, text: bytes) -> Tokens:
-    return tuple(filter(None, map(_normalise, _scanner(lexicon)(text.decode("utf-8", "replace")))))
+    found = _scanner(lexicon)(text.decode("utf-8", "replace"))
+    return tuple(filter(None, map(_normalise if lexicon == HASH else _normalise_braced, found)))
 
 
 @cache
@@ -59,6 +62,11 @@ def _normalise(token: str) -> str:
     if token[0].isdigit():
         return _number(token)
     return _SPELLINGS.get(token, token)
+
+
+@lru_cache(maxsize=1 << 16)
+def _normalise_braced(token: str) -> str:
+    return "" if token in _MODIFIERS.split() else _normalise(token)
 
 
 def _number(token: str) -> str:

@@ -1,5 +1,6 @@
 """References to a definition or a module that the change removed or renamed."""
 
+import builtins
 import posixpath
 import re
 from collections import defaultdict
@@ -17,9 +18,16 @@ from tieout.ledger.leftovers.text import Text
 from tieout.ledger.rank import Ranked
 from tieout.ledger.search import Search, present
 from tieout.ledger.successors import Successors
+from tieout.syntax.language import types
 
 # An import under `try`, or in a test that expects it to fail, may be meant to fail.
 _OPTIONAL = re.compile(rb"(try:|raises\(.*:|#\[path.*\])\s*(from |import |(pub )?mod )?$")
+# With a definition of its own gone, such a name means the language's.
+_BUILT_IN = {
+    "go": types("min max clear any comparable len cap copy close delete print println"),
+    "python": frozenset(dir(builtins)),
+    "javascript": types("fetch structuredClone btoa atob URL AbortController TextEncoder TextDecoder isNaN"),
+}
 
 
 class Use(NamedTuple):
@@ -151,6 +159,8 @@ def _is_in_reach(removed: Removed, text: Text) -> bool:
 
 def _is_unbound(removals: Removals, removed: Removed, text: Text) -> bool:
     name = removed.name
+    if not removed.owner and name in _BUILT_IN.get(removed.file.family, ()):
+        return False
     if removed.owner or removed.file.family in ("go", "java"):
         if removals.is_defined(name):
             return False

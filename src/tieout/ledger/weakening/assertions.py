@@ -11,9 +11,11 @@ from tieout.syntax.source import Function
 from tieout.syntax.tokens import Tokens, is_constant, is_literal, words
 
 _CALL = re.compile(
-    rb"(await |self\.|pytest\.|t\.|Assert\w*\.)*(_?(debug_)?assert|expect\b|require\.|raises|warns|verify\()"
+    rb"(await |self\.|pytest\.|t\.|Assert\w*\.|\w+::)*"
+    rb"(_?(debug_)?assert|expect\b|require\.|raises|warns|verify\()"
 )
 _MOCK = re.compile(r"assert_|(strictE|deepStrictE|deepE|e)qual$")
+_EXPECTS_ERROR = re.compile(r"raises|warns|assert(Raises|Warns|Throws)\w*")
 _FAILS = re.compile(rb"\b[tb]\.(Error|Fatal|Fail)")
 _EXACT = re.compile(
     r"(?i)(to|assert_?)?(be|eq|(strict|deep|deepStrict|array|list|dict)?equals?|same"
@@ -43,7 +45,7 @@ def assertions(function: Function) -> Iterator[Assertion]:
                 statement.form == "if" and _FAILS.search(statement.taken.text[:40])
             ):
                 yield _from_condition(check, holds=check.negated != (statement.form == "assert"))
-        elif check.kind == "call" and check.flavour == "effect" and _asserts(check):
+        elif check.kind == "call" and _asserts(check):
             yield _from_call(check)
 
 
@@ -63,6 +65,8 @@ def likeness(a: Tokens, b: Tokens) -> float:
 
 
 def _asserts(call: Check) -> bool:
+    if call.flavour != "effect" and not _EXPECTS_ERROR.fullmatch(call.name):
+        return False
     on_mock = len(call.left) > 1 and _MOCK.match(call.name)
     return bool(on_mock or _CALL.match(call.function.file.source, call.start))
 

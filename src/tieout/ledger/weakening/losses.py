@@ -207,7 +207,9 @@ def _is_moot(lost: Assertion, old: Function, new: Function) -> bool:
 
 def _values(assertion: Assertion) -> Counter[str]:
     """The literals and exception types that it expects."""
-    return Counter(t for t in assertion.expected if not is_name(t) or t.endswith(("Error", "Exception")))
+    equal = {"false": "0", "true": "1"} if assertion.check.function.file.family == "python" else {}
+    values = (t for t in assertion.expected if not is_name(t) or t.endswith(("Error", "Exception")))
+    return Counter(equal.get(value, value) for value in values)
 
 
 def _are_opposite(a: str, b: str) -> bool:
