@@ -48,7 +48,7 @@ class Families:
         names = b" ".join(set(NAME.findall(b" ".join(texts)))).decode(errors="replace").split()
         weights = {name: 1 / len(holders) for name in names if (holders := self.successors.containing(name))}
         free = min(EVERYTHING.free, max(3000, _BUDGET // max(1, len(self.successors.old))))
-        return Quest(weights, free, 2 * free + 700 * len(lost))
+        return Quest(weights, free, 2 * free + min(700 * len(lost), 8 * free))
 
     def add_helpers(self, account: Account, successor: Function, calls: list[Check], quest: Quest) -> None:
         called = {check.name for check in account.old.checks if check.kind == "call"}

@@ -123,7 +123,9 @@ class Pairing:
             if old in seen or not self._missing(account):
                 continue
             heirs = [heir for heir in self.successors.shortlist(old) if self._has_gained(heir, old)]
-            trials = [self._try_heir(account, heir) for heir in heirs[:3]]
+            # The others are tried only if they hold nearly as many of its names as the best one.
+            held = {heir: len(heir.names & old.names) for heir in heirs[:3]}
+            trials = [self._try_heir(account, heir) for heir in held if held[heir] >= 0.85 * held[heirs[0]]]
             if best := max(filter(None, trials), key=lambda trial: len(trial[2]), default=None):
                 account.new, account.news, found = best
                 self._link(found)
@@ -137,7 +139,7 @@ class Pairing:
 
     def _try_heir(self, account: Account, heir: Function) -> _Trial | None:
         old, quest = account.old, self.families.quest(self._missing(account))
-        pool = self.families.gains(heir, quest._replace(free=0))
+        pool = self.families.gains(heir, quest._replace(free=0, most=min(quest.most, old.end - old.start)))
         found = matching.closest(account.lens, account.olds, pool, lambda *_: _RELATED)
         used = {token for check in account.olds for token in check.tokens if is_name(token)}
         beside = heir.file.path == old.file.path or heir in self.successors.predecessor

@@ -54,9 +54,8 @@ class Lens:
         """The old name of each name that is new in a function. Unrelated functions share no renames."""
         if (found := self._maps.get(new)) is None:
             is_new = self._inventory.new.files.get(new.file.path) is new.file
-            akin = new is self.successor or len(new.names & self.old.names) >= 0.45 * min(
-                len(new.names), len(self.old.names)
-            )
+            few, many = sorted((len(new.names), len(self.old.names)))
+            akin = new is self.successor or len(new.names & self.old.names) >= max(0.5 * few, 0.05 * many)
             learnt = renames.learn(self.old, new) if is_new and akin else {}
             found = self._maps[new] = {
                 name: was for name, was in learnt.items() if self._may_rename(was, name)

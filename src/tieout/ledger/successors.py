@@ -188,9 +188,8 @@ def _holds(new: Function, old: Function) -> bool:
 
 
 def _may_nest(top: Function, old: Function) -> bool:
-    return len(top.names & old.names) >= 0.5 * len(old.names) and top.end - top.start > 0.8 * (
-        old.end - old.start
-    )
+    has_room = top.end - top.start > 0.8 * (old.end - old.start)
+    return has_room and len(top.names & old.names) >= 0.6 * len(old.names)
 
 
 def _likeness(old: Function, new: Function) -> float:
