@@ -65,6 +65,13 @@ def test_stage_finds_the_check_that_only_the_hidden_test_covers_and_replays_the_
     assert "already exists" in stage("1, -1").err
 
 
+def test_the_log_does_not_say_where_python_is_installed(stage, tmp_path):
+    show = 'python -c "import os, pytest; print(os.__file__, pytest.__file__)"'
+    assert stage("1, -1", "--test", f"{show}; {RUN}").status == 0
+    last_run = Fixture(tmp_path / "fixture").log.parts[-1].uses[-1]
+    assert last_run.result.startswith("<stdlib>/os.py <site-packages>/pytest/__init__.py")
+
+
 def test_a_check_that_the_old_code_lacked_is_a_new_fix(stage, tmp_path):
     assert stage("100, 1").status == 0
     assert json.loads((tmp_path / "fixture/fixture.json").read_text())["stratum"] == "new-fix"

@@ -4,6 +4,7 @@ import asyncio
 import difflib
 import re
 import shlex
+import sysconfig
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -98,7 +99,8 @@ class _Author:
 
     async def _use(self, tool: str, **arguments: Any) -> str:
         result: str = await getattr(self._tools, tool)(**arguments)
-        self._uses.append(Use(tool, arguments, result.replace(str(self._folder), ".")))
+        shown = result.replace(str(self._folder), ".")
+        self._uses.append(Use(tool, arguments, _portable(shown) if tool == "run" else shown))
         return result
 
     async def _edit(self, path: str, old: File | None, new: File | None) -> None:
@@ -124,6 +126,14 @@ class _Author:
             raise TieoutError(
                 f"the replay could not reproduce {wrong[0]}; stage revisions that leave it alone"
             )
+
+
+def _portable(output: str) -> str:
+    """A fixture is shared and sent to models, and a traceback may name the home folder that holds Python."""
+    # The packages come first: outside a virtual environment they lie inside the standard library.
+    for key, name in (("purelib", "<site-packages>"), ("stdlib", "<stdlib>")):
+        output = output.replace(sysconfig.get_path(key), name)
+    return output
 
 
 def _text(file: File) -> str | None:
