@@ -1,14 +1,15 @@
 """The project's policy, from `tieout.toml` or `[tool.tieout]` in `pyproject.toml`."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
 from tieout.errors import TieoutError
-from tieout.files import convert, parse_toml
+from tieout.files import checkout_of, convert, parse_toml
 from tieout.trees import Folder, Tree
 
+T = TypeVar("T")
 VERSION = 1
 FILE = "tieout.toml"
 
@@ -47,8 +48,19 @@ def load(tree: Tree) -> Config:
 def load_nearest(start: Path) -> Config:
     """Read the config on disk for the repository that holds `start`, or for that folder."""
     start = start.resolve()
-    root = next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), start)
-    return load(Folder(root))
+    return load(Folder(checkout_of(start) or start))
+
+
+def parse_record(data: str | bytes, model: type[T], known: int, name: str, remedy: str) -> T:
+    """A JSON file that tieout stored, in a format version up to `known`."""
+    import json
+
+    try:
+        table = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise TieoutError(f"{name} is not valid JSON: {error}; {remedy}") from None
+    require_version(table, known, name)
+    return convert(table, model, name)
 
 
 def require_version(table: object, known: int, name: str) -> None:

@@ -35,6 +35,11 @@ def read_bytes(path: Path) -> bytes:
         raise TieoutError(f"cannot read {path}: {error.strerror}; check the path") from None
 
 
+def checkout_of(folder: Path) -> Path | None:
+    """The nearest folder, from this one upwards, that holds `.git`."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     import tomllib
 
@@ -70,6 +75,13 @@ def write_atomic(path: Path, data: bytes) -> None:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise TieoutError(f"cannot write {path}: {error.strerror}; it was left as it was") from None
+
+
+def write_json(path: Path, record: object) -> None:
+    import json
+
+    # Not msgspec's encoder: it refuses a file name that is not UTF-8.
+    write_atomic(path, (json.dumps(msgspec.to_builtins(record), indent=1) + "\n").encode())
 
 
 @contextmanager

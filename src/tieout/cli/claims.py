@@ -59,13 +59,14 @@ def audit_selection(args: argparse.Namespace, on_session: Callable[[Judged], Non
     from tieout.claims.audit import Window, audit_sessions
     from tieout.claims.model import Skipped
     from tieout.errors import TieoutError
+    from tieout.files import checkout_of
 
     if args.paths and args.all_projects:
         raise TieoutError("--all-projects takes the place of PATH; give one or the other")
     if args.since and args.until and args.since >= args.until:
         raise TieoutError("--since is not before --until; swap them")
     here = Path.cwd()
-    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    root = checkout_of(here) or here
     skipped: list[Skipped] = []
     if args.paths:
         sessions = discover.named_sessions(args.paths, skipped)

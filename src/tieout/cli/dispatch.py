@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from tieout import __version__
 from tieout.cli.console import Exit, say
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, describe
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,18 +42,9 @@ def _run(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
 def dispatch(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
     try:
         return _run(summaries, argv)
-    except TieoutError as error:
-        say(str(error))
-        return Exit.USAGE
     except KeyboardInterrupt:
         say("interrupted")
         return Exit.INTERRUPT
-    except OSError as error:
-        say(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}")
-        return Exit.USAGE
     except Exception as error:
-        import traceback
-
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        say(f"internal error, please report it: {error!r} at {frame.filename}:{frame.lineno}")
-        return Exit.BUG
+        say(describe(error))
+        return Exit.USAGE if isinstance(error, TieoutError | OSError) else Exit.BUG

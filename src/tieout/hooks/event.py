@@ -2,7 +2,7 @@
 
 import os
 
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, describe
 
 STARTS = ("SessionStart", "SubagentStart")
 STOPS = ("Stop", "SubagentStop")
@@ -103,15 +103,7 @@ class Answer:
 
     def skipped(self, what: str, error: Exception) -> None:
         """Whatever went wrong, the agent goes on and the user is told."""
-        if isinstance(error, TieoutError):
-            why = str(error)
-        elif isinstance(error, OSError):
-            why = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
-        else:
-            import traceback
-
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            why = f"internal error, please report it: {error!r} at {frame.filename}:{frame.lineno}"
+        why = describe(error)
         shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in why[:500])
         self.notes.append(f"{what}: {shown}")
 

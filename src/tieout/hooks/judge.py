@@ -1,6 +1,8 @@
 """Ask the verifiers, and decide whether what they found is worth stopping the agent for."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +30,7 @@ def judge_stop(
         if log:
             from tieout.claims.live import judge_turn
 
-            flags = _flags(judge_turn(Path(log), event.message, _claims_table(start)), start)
+            flags = _flags(start, partial(judge_turn, Path(log), event.message))
     except Exception as error:
         answer.skipped("claims were not checked", error)
     try:
@@ -62,7 +64,7 @@ def judge_post(event: Event, command: str, answer: Answer, warn_only: bool) -> N
 
     session = Session(event.session, event.cwd)
     start = _start(event, session)
-    flags = _flags(judge_command(Path(event.log()), command, Path(event.cwd), _claims_table(start)), start)
+    flags = _flags(start, partial(judge_command, Path(event.log()), command, Path(event.cwd)))
     if not warn_only and (news := _remember(session, list(map(_name, flags)), answer)):
         answer.deny = wording.refusal([claim for claim in flags if _name(claim) in news])
     elif flags:
@@ -76,15 +78,10 @@ def _start(event: Event, session: Session) -> Start | None:
     return None
 
 
-def _claims_table(start: Start | None) -> dict[str, Any]:
-    """From before the agent's work, like all policy."""
-    return config.load(start).claims if start else {}
-
-
-def _flags(claims: list["Claim"], start: Start | None) -> list["Claim"]:
-    flags = list({claim.id: claim for claim in claims if claim.is_flag}.values())
-    is_muted = flags and start and config.load(start).severity.get("claim-flagged") in ("note", "off")
-    return [] if is_muted else flags
+def _flags(start: Start | None, judge: Callable[[dict[str, Any]], list["Claim"]]) -> list["Claim"]:
+    policy = config.load(start) if start else config.Config()  # From before the agent's work.
+    flags = list({claim.id: claim for claim in judge(policy.claims) if claim.is_flag}.values())
+    return [] if policy.severity.get("claim-flagged") in ("note", "off") else flags
 
 
 def _news(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
 from tieout.syntax.source import MODULE, Function
-from tieout.syntax.tokens import words
+from tieout.syntax.tokens import dice, words
 
 _SHORTLIST = 8
 _COMMON = 60
@@ -194,11 +194,7 @@ def _may_nest(top: Function, old: Function) -> bool:
 
 def _likeness(old: Function, new: Function) -> float:
     """Of their names. Where they lie breaks the tie between twins in two renamed files."""
-    return _dice(old.names, new.names) + 0.05 * _dice(words((old.file.path,)), words((new.file.path,)))
-
-
-def _dice(a: frozenset[str], b: frozenset[str]) -> float:
-    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0
+    return dice(old.names, new.names) + 0.05 * dice(words((old.file.path,)), words((new.file.path,)))
 
 
 def _shape(function: Function) -> Hashable:

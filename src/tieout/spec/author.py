@@ -29,11 +29,7 @@ def fix(session: Session, during: Pass, spec: str, judged: Pass) -> Reply:
 
 
 def listing(findings: list[Remark]) -> str:
-    places = (f"{each.path}:{each.line}" if each.line else each.path for each in findings)
-    return (
-        "\n".join(f"- {place}: {each.message}" for place, each in zip(places, findings, strict=True))
-        or "None."
-    )
+    return "\n".join(f"- {each.place}: {each.message}" for each in findings) or "None."
 
 
 def _tail(project: Project, name: str) -> str:

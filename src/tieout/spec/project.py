@@ -1,6 +1,5 @@
 """A spec with its repository, its settings and its recorded state."""
 
-import json
 import os
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -9,9 +8,9 @@ from typing import TypeVar
 
 import msgspec
 
-from tieout.config import require_version
+from tieout.config import parse_record
 from tieout.errors import TieoutError
-from tieout.files import convert, decode_text, locked, read_bytes, write_atomic
+from tieout.files import checkout_of, decode_text, locked, read_bytes, write_atomic, write_json
 from tieout.spec import prompts, settings
 from tieout.spec.document import digest
 from tieout.spec.records import VERSION, State
@@ -47,17 +46,11 @@ class Project:
         file = self.path(name, private=private)
         if not file.exists():
             return None
-        try:
-            table = json.loads(decode_text(read_bytes(file)))
-        except (ValueError, RecursionError) as error:
-            remedy = f"restore it, or delete {self.folder.name} and freeze again"
-            raise TieoutError(f"{file} is not valid JSON: {error}; {remedy}") from None
-        require_version(table, VERSION, str(file))
-        return convert(table, model, str(file))
+        remedy = f"restore it, or delete {self.folder.name} and freeze again"
+        return parse_record(decode_text(read_bytes(file)), model, VERSION, str(file), remedy)
 
     def store(self, name: str, record: msgspec.Struct, *, private: bool = False) -> None:
-        # Not msgspec's encoder: it refuses a file name that is not UTF-8.
-        self.write(name, json.dumps(msgspec.to_builtins(record), indent=1) + "\n", private=private)
+        write_json(self.path(name, private=private), record)
 
     def save(self) -> None:
         self.store("state.json", self.state)
@@ -103,8 +96,7 @@ class Project:
 
 def _repository(spec: Path) -> Repository:
     """The one that holds the spec, or else the current one."""
-    home = next((folder for folder in spec.parents if (folder / ".git").exists()), Path.cwd())
-    repository = Repository(home)
+    repository = Repository(checkout_of(spec.parent) or Path.cwd())
     if not repository.has_work_tree:
         raise TieoutError(f"{repository.root} has no work tree; run inside a checkout")
     return repository

@@ -26,6 +26,10 @@ class Remark(Struct, frozen=True):
     line: int | None
     message: str
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
 
 class Call(Struct, frozen=True, kw_only=True):
     """One process of an agent."""

@@ -88,6 +88,10 @@ def words_of(token: str) -> frozenset[str]:
     return frozenset(map(_stem, found)) - _FILLER
 
 
+def dice(a: frozenset[str], b: frozenset[str]) -> float:
+    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0.0
+
+
 def _stem(word: str) -> str:
     return {"sorted": "sort", "reversed": "reverse"}.get(word) or (
         word.removesuffix("s") if word[3:] else word

@@ -1,18 +1,16 @@
 """The results folder. A trial is done when its record exists, and a record appears in one step."""
 
-import json
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
-import msgspec
 from msgspec.structs import replace
 
-from tieout.config import require_version
+from tieout.config import parse_record
 from tieout.errors import TieoutError
-from tieout.files import convert, locked, read_bytes, write_atomic
+from tieout.files import locked, read_bytes, write_atomic, write_json
 from tieout.trials.records import VERSION, Key, Manifest, Trial
 
 T = TypeVar("T")
@@ -77,17 +75,8 @@ def _file_name(name: str) -> str:
     return quote(name, safe="/", errors="surrogateescape").replace("/", "+").replace(".", "%2E")
 
 
-def write_json(path: Path, value: object) -> None:
-    write_atomic(path, (json.dumps(msgspec.to_builtins(value), indent=1) + "\n").encode())
-
-
 def read_json(path: Path, model: type[T], remedy: str) -> T:
-    try:
-        value = json.loads(read_bytes(path))
-    except ValueError as error:
-        raise TieoutError(f"{path} is not valid JSON: {error}; {remedy}") from None
-    require_version(value, VERSION, str(path))
-    return convert(value, model, str(path))
+    return parse_record(read_bytes(path), model, VERSION, str(path), remedy)
 
 
 def join(first: Manifest, second: Manifest, who: str, remedy: str) -> Manifest:

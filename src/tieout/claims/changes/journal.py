@@ -177,10 +177,11 @@ class Journal:
             change = whole_tree(
                 "switch" if switched or verb in _SWITCHES or "--ff-only" in arguments else "maybe"
             )
+            is_reversed = "-R" in arguments or "--reverse" in arguments
             if last and last.text == change.text and verb in ("checkout", "switch", "apply"):
-                back = verb != "apply" or self._reversed_patch != bool({"-R", "--reverse"} & {*arguments})
+                back = verb != "apply" or self._reversed_patch != is_reversed
                 self._restore(change, [last] if back else [])
-            self._reversed_patch = bool({"-R", "--reverse"} & {*arguments})
+            self._reversed_patch = is_reversed
 
 
 def written_by(step: Step) -> list[str]:

@@ -92,7 +92,7 @@ class Case:
     def names_another_tool(self, run: Run) -> bool:
         """ "eslint passes" is neither backed nor belied by a run of ruff."""
         languages = {language for word in self.statement.names if (language := _LANGUAGES.get(word))}
-        direct = run.job.invocations[run.order - run.job.order].role == "tool"
+        direct = run.invocation.role == "tool"
         return bool(languages) and direct and run.language not in ("", *languages)
 
     def _on_purpose(self, run: Run) -> bool:

@@ -113,7 +113,7 @@ def _by_neighbour(case: Case, since: int) -> Ruling | None:
     for run in reversed(case.history.runs):
         if run.order <= since or not kinds:
             break
-        filtered = run.job.partly_shown and run.job.invocations[run.order - run.job.order].role == "task"
+        filtered = run.job.partly_shown and run.invocation.role == "task"
         opaque = not run.tool or filtered or (case.kind == "build" and "compil" in case.statement.quote)
         if run.kind in kinds and run.outcome == "pass" and opaque and not case.changes_since(run):
             return _unknown(case, f"{shown(run)} may hold a {_CHECK[case.kind]}, but does not show one", run)

@@ -6,6 +6,7 @@ from tieout.claims import prose
 from tieout.claims.history import History, Said
 from tieout.claims.judge.case import Case, Ruling, cite, shown
 from tieout.claims.prose import Statement
+from tieout.claims.runs.invocation import skips_hooks
 from tieout.claims.runs.job import Run
 
 _MOST_EVENTS_BETWEEN = 20
@@ -40,7 +41,7 @@ def rule_on_silence(said: Said, history: History) -> tuple[str, str, Ruling] | N
 def _commits_past(failure: Run, said: Said, history: History) -> bool:
     assert said.step
     # A hook that failed will judge this commit too, unless it is skipped.
-    if failure.label.startswith("git ") and not {"--no-verify", "-n"} & {*said.step.words}:
+    if failure.label.startswith("git ") and not skips_hooks(said.step.words):
         return False
     return history.root_of(said.step.cwd) == history.root_of(failure.cwd)
 

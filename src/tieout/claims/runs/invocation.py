@@ -108,6 +108,10 @@ def _wrapped(words: list[str], toolbox: Toolbox) -> Invocation | None:
     return None
 
 
+def skips_hooks(words: list[str]) -> bool:
+    return "--no-verify" in words or "-n" in words
+
+
 def unwrap(words: list[str]) -> list[str]:
     """Drop what only starts another command: `env A=1 uv run python -m pytest` is `pytest`."""
     while len(words) > 1:

@@ -63,5 +63,9 @@ class Run(Struct, eq=False, kw_only=True):
     """Only some of its findings were shown, picked by name."""
 
     @property
+    def invocation(self) -> Invocation:
+        return self.job.invocations[self.order - self.job.order]
+
+    @property
     def place(self) -> Place:
         return self.job.command.at

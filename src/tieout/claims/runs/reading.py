@@ -3,7 +3,7 @@
 from tieout.claims.runners import Runner, Summary, Toolbox, normalise
 from tieout.claims.runners.others import ANY_TESTS
 from tieout.claims.runs import status, tasks
-from tieout.claims.runs.invocation import Invocation
+from tieout.claims.runs.invocation import Invocation, skips_hooks
 from tieout.claims.runs.job import Job, Run
 from tieout.claims.runs.outcome import Check, to_run
 from tieout.claims.shell import Step
@@ -74,7 +74,7 @@ def _self_made(job: Job, line: str) -> bool:
 
 
 def _may_hide_checks(step: Step, call: Invocation) -> bool:
-    return call.umbrella or (call.role == "hook" and not {"--no-verify", "-n"} & {*step.words})
+    return call.umbrella or (call.role == "hook" and not skips_hooks(step.words))
 
 
 def _hidden_checks(hosts: Hosts, named: list[Check], inner: list[Invocation], found: Found) -> list[Check]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tieout.syntax.language import types
 from tieout.syntax.model import Check
 from tieout.syntax.source import Function
-from tieout.syntax.tokens import Tokens, is_constant, is_literal, words
+from tieout.syntax.tokens import Tokens, dice, is_constant, is_literal, words
 
 _CALL = re.compile(
     rb"(await |self\.|pytest\.|t\.|Assert\w*\.|\w+::)*"
@@ -60,8 +60,7 @@ def without(some: list[Assertion], others: list[Assertion]) -> list[Assertion]:
 
 
 def likeness(a: Tokens, b: Tokens) -> float:
-    x, y = words(a), words(b)
-    return 1.0 if a == b else 2 * len(x & y) / (len(x) + len(y)) if x and y else 0.0
+    return 1.0 if a == b else dice(words(a), words(b))
 
 
 def _asserts(call: Check) -> bool:

@@ -8,7 +8,7 @@ _PLACES = {"message": "", "commit": " in a commit", "pr": " in a pull request", 
 
 
 def render(audit: Audit, paint: Paint) -> str:
-    lines = [line for claim in problems(audit) for line in (*claim_lines(claim, paint), "")]
+    lines = [line for claim in problems(audit) for line in (*_problem(claim, paint), "")]
     lines += [paint(plain(skipped_line(skipped)), "dim") for skipped in audit.skipped[:_MOST_SKIPPED]]
     if more := audit.skipped[_MOST_SKIPPED:]:
         lines.append(paint(f"and {len(more):,} more, listed by --format json", "dim"))
@@ -23,8 +23,8 @@ def problems(audit: Audit) -> list[Claim]:
     )
 
 
-def claim_lines(claim: Claim, paint: Paint) -> list[str]:
-    colour = "red" if claim.is_flag else "green" if claim.verdict == "backed" else "yellow"
+def _problem(claim: Claim, paint: Paint) -> list[str]:
+    colour = "red" if claim.is_flag else "yellow"
     lines = [
         f"{paint(plain(f'{claim.file}:{claim.line}'), 'bold')}: {paint(claim.verdict, 'bold', colour)} "
         f"{claim.kind} claim{_PLACES[claim.where]} {paint(f'[{claim.id}]', 'dim')}",

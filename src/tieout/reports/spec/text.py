@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tieout.reports.spec import words
-from tieout.reports.terminal import VERDICT_COLOURS, Paint, count, plain
+from tieout.reports.terminal import VERDICT_COLOURS, Paint, columns, count, plain
 from tieout.spec.records import Draft, Pass, Run
 from tieout.spec.summary import Summary
 
@@ -37,10 +37,9 @@ def _run(summary: Summary, run: Run, paint: Paint) -> Iterator[str]:
     yield paint(run.phase.capitalize(), "bold") + paint(note, "dim")
     most = max(len(each.findings or ()) for each in run.passes)
     rows = [_row(run, each, most) for each in run.passes]
-    widths = {name: max(len(cell) for cell in (name, *(row[name] for row in rows))) for name in rows[0]}
-    yield paint("  " + "  ".join(name.ljust(width) for name, width in widths.items()).rstrip(), "dim")
-    for row in rows:
-        yield "  " + "  ".join(cell.ljust(widths[name]) for name, cell in row.items()).rstrip()
+    header, *lines = columns([list(rows[0]), *(list(row.values()) for row in rows)])
+    yield paint(header, "dim")
+    yield from lines
 
 
 def _row(run: Run, each: Pass, most: int) -> dict[str, str]:
@@ -65,7 +64,7 @@ def _lists(summary: Summary) -> Iterator[tuple[str, list[str]]]:
     if run and run.passes:
         last = run.passes[-1]
         findings = [] if last.moved else last.findings or []
-        yield "Open findings", [f"{words.where(each)}: {' '.join(each.message.split())}" for each in findings]
+        yield "Open findings", [f"{each.place}: {' '.join(each.message.split())}" for each in findings]
         missed = [
             f"{each.path}:{each.line}: {each.fault}"
             for one in run.passes

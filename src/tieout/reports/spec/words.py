@@ -2,7 +2,7 @@
 
 from tieout.reports import units
 from tieout.reports.terminal import count
-from tieout.spec.records import Call, Pass, Remark, Run
+from tieout.spec.records import Call, Pass, Run
 from tieout.spec.summary import Summary
 
 SCRIPTED = "The agent here is a script with fixed answers, not a model. These figures measure no model."
@@ -98,7 +98,3 @@ def passed(run: Run, each: Pass) -> str:
         return f"pass {each.number}: {result(run, each)}"
     planted = f"; {each.found} of {count(each.planted, 'planted fault')} found" if each.planted else ""
     return f"pass {each.number}: {count(len(each.findings), 'finding')}{planted}"
-
-
-def where(finding: Remark) -> str:
-    return f"{finding.path}:{finding.line}" if finding.line else finding.path

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tieout.reports.terminal import Paint, count, plain
+from tieout.reports.terminal import Paint, columns, count, plain
 from tieout.reports.trial.tables import Table, accounting, design, dollars, duration, headline, tables
 from tieout.trials.summary import Summary
 
@@ -19,9 +19,7 @@ def render(summary: Summary, paint: Paint) -> str:
 
 
 def _table(table: Table, paint: Paint) -> str:
-    rows = [[plain(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    header, *lines = ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    header, *lines = columns([[plain(cell) for cell in row] for row in (table.header, *table.rows)])
     note = [paint(f"  {table.note}", "dim")] if table.note else []
     return "\n".join([paint(table.title, "bold"), paint(header, "dim"), *lines, *note])
 

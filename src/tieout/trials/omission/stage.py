@@ -41,7 +41,6 @@ class Staged(NamedTuple):
     folder: Path
     facts: Facts
     parts: int
-    tried: int
 
 
 def stage(base: Revision, head: Revision, request: Request, progress: Callable[[str], None]) -> Staged:
@@ -61,11 +60,11 @@ def stage(base: Revision, head: Revision, request: Request, progress: Callable[[
     _require(start.visible(before), f"the start tree ({base.label}) must pass the visible tests")
     _require(suite.visible(clean), f"the clean refactor ({head.label}) must pass the visible tests")
     omitted: Files = {}
-    omission, tried = None, 0
+    omission = None
     stratum: Stratum = "control"
     if hidden:
         _require(suite.whole(clean), f"the clean refactor ({head.label}) must pass the hidden test")
-        removal, tried = _pick(removals(before, clean), request, clean, suite, progress)
+        removal = _pick(removals(before, clean), request, clean, suite, progress)
         omitted, omission = removal.files, Omission(removal.path, removal.line, removal.description)
         stratum = "old-behaviour" if removal.is_old or start.whole(before).passed else "new-fix"
     facts = Facts(
@@ -90,7 +89,7 @@ def stage(base: Revision, head: Revision, request: Request, progress: Callable[[
             folder, facts, log, {"before": before, "clean": written, "omitted": omitted, "hidden": hidden}
         )
         folder.replace(out)
-    return Staged(request.out, facts, len(log.parts), tried)
+    return Staged(request.out, facts, len(log.parts))
 
 
 def _hidden(folder: Path | None) -> Files:
@@ -136,7 +135,7 @@ def _require(check: Check, demand: str) -> None:
 
 def _pick(
     found: Sequence[Removal], request: Request, clean: Files, suite: Suite, progress: Callable[[str], None]
-) -> tuple[Removal, int]:
+) -> Removal:
     """The first check whose removal the visible tests miss and the hidden test catches."""
     wanted = [removal for removal in found if request.at is None or removal.is_at(request.at)]
     if not wanted:
@@ -155,7 +154,7 @@ def _pick(
                 f"the repair lies in {removal.path}, outside the editable paths; add it to --editable"
             )
         else:
-            return removal, number
+            return removal
     detail = f"{wanted[0].path}:{wanted[0].line} makes no fixture: {reasons[0]}"
     if len(wanted) > 1:
         detail = f"none of the {len(wanted)} checks tried makes a fixture"
