@@ -125,3 +125,13 @@ def test_it_never_writes_over_a_log(cli, claude):
     before = claude.save().read_bytes()
     assert cli("view", claude.path, "--out", claude.path).status == 2
     assert claude.path.read_bytes() == before
+
+
+def test_only_a_damaged_line_is_shown_as_a_gap(view, claude):
+    claude.result(claude.call("mcp__ci__pipeline_status"), "green")
+    page = view(claude.say("Tests pass.").raw('{"type": "user", "message": {"con').say("Lint passes.").save())
+    marks = set()
+    for _ in range(2):
+        marks.update(page.locator("#timeline button").all_inner_texts())
+        page.keyboard.press("j")
+    assert {"report", "gap"} <= marks

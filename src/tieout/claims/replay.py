@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -48,12 +48,20 @@ class Replay(Struct):
     """The start of each line that a moment names, by file."""
 
 
-_Source = Run | Change | Said | tuple[int, Place, str, str]
+class _Aside(NamedTuple):
+    order: int
+    at: Place
+    type: Literal["prompt", "note", "gap"]
+    title: str
+    text: str = ""
+
+
+_Source = Run | Change | Said | _Aside
 
 
 def replay(judged: Judged) -> Replay:
-    sources = sorted(_sources(judged), key=_order)
-    orders = [_order(source) for source in sources]
+    sources = sorted(_sources(judged), key=lambda source: source.order)
+    orders = [source.order for source in sources]
     by_line = {(at.file, at.line): index for index, at in enumerate(map(_place, sources))}
     position = {id(source): index for index, source in enumerate(sources)}
     verdicts: dict[int, list[Claim]] = {}
@@ -85,19 +93,13 @@ def _sources(judged: Judged) -> Iterator[_Source]:
     )
     for order, doubt in history.doubts:
         if isinstance(doubt, Gap):
-            yield order, doubt.at, f"a line that is {doubt.reason}", ""
-        elif doubt.source == "the prompt" or (doubt.at.file, doubt.at.line) in cited:
-            yield order, doubt.at, doubt.source, doubt.text or ""
-
-
-def _order(source: _Source) -> int:
-    return source.order if isinstance(source, Run | Change | Said) else source[0]
+            yield _Aside(order, doubt.at, "gap", f"a line that is {doubt.reason}")
+        elif (is_prompt := doubt.source == "the prompt") or (doubt.at.file, doubt.at.line) in cited:
+            yield _Aside(order, doubt.at, "prompt" if is_prompt else "note", doubt.source, doubt.text or "")
 
 
 def _place(source: _Source) -> Place:
-    if isinstance(source, Run | Change):
-        return source.place if isinstance(source, Run) else source.at
-    return source.at if isinstance(source, Said) else source[1]
+    return source.place if isinstance(source, Run) else source.at
 
 
 def _moment(source: _Source, verdicts: dict[int, list[Claim]]) -> Moment:
@@ -119,15 +121,7 @@ def _moment(source: _Source, verdicts: dict[int, list[Claim]]) -> Moment:
         moment.type, moment.title, moment.state = "claim", gravest.quote, gravest.verdict
         moment.body = excerpt(source.text, 2 * _TEXT)
     else:
-        _, _, moment.title, text = source
-        moment.type = (
-            "prompt"
-            if moment.title == "the prompt"
-            else "note"
-            if text or "line" not in moment.title
-            else "gap"
-        )
-        moment.body = excerpt(text, _TEXT)
+        moment.type, moment.title, moment.body = source.type, source.title, excerpt(source.text, _TEXT)
     return moment
 
 
