@@ -214,3 +214,19 @@ def test_a_default_export_is_called_by_its_framework():
     home = "export default function Home(job) { if (job.done) return; %s }\n"
     before = {"home.js": home % body[7:-2]}
     assert alarms(before, {"home.js": home % "", "page.js": "export default function Page" + body}) == []
+
+
+@pytest.mark.parametrize("name", ["words", "words_of"])
+def test_a_namesake_elsewhere_does_not_outdo_the_function_that_holds_the_code(name):
+    body = "(text):\n    if text.is_empty or text.size > limit:\n        return None\n    return scan(text)\n"
+    namesake = "def _words(text):\n    return scan(text.lower())\n"
+    after = {"tokens.py": f"def {name}{body}", "split.py": namesake}
+    before = {"a.py": "def _words" + body + "def run(text):\n    return _words(text)\n"}
+    assert alarms(before, after | {"a.py": f"def run(text):\n    return {name}(text)\n"}) == []
+
+
+def test_a_decorator_on_an_unrelated_function_is_no_counterpart():
+    load, other = "def load(case):\n    return run(case)\n", "def absolute(path):\n    return join(path)\n"
+    before = {"a.py": "@lru_cache(maxsize=64)\n" + load, "b.py": other}
+    [alarm] = alarms(before, {"a.py": load, "b.py": "@lru_cache(maxsize=64)\n" + other})
+    assert (alarm.rule, alarm.before.path) == ("check-dropped", "a.py")

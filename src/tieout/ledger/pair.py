@@ -172,7 +172,8 @@ class Pairing:
         def floor(old: Check, new: Check) -> float:
             if new.function in relatives:
                 return _ANYWHERE if new in self.claims else _RELATED
-            return math.inf if old.source else _ANYWHERE
+            is_decorator = old.start < old.function.nodes[0].start_byte
+            return math.inf if old.source or (is_decorator and account.new) else _ANYWHERE
 
         pool = [check for each in holders for check in each.checks if is_free(check)]
         self._link(matching.closest(account.lens, missing, pool, floor))

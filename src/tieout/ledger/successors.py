@@ -138,8 +138,24 @@ class Successors:
     def _match_moved(self, olds: list[Function], news: list[Function]) -> None:
         self._match(olds, news, lambda f: (f.file.path.rpartition("/")[2], f.title), floor=0.3)
         self._match(olds, news, lambda f: (f.title, f.text), floor=0)
-        self._match(olds, news, lambda f: f.title, floor=0.3)
-        self._match(olds, news, lambda f: f.name.strip("_").replace("_", "").lower(), floor=0.35)
+        self._match_namesakes(olds, news, lambda f: f.title, floor=0.3)
+        self._match_namesakes(olds, news, lambda f: f.name.replace("_", "").lower(), floor=0.35)
+
+    def _match_namesakes(
+        self, olds: list[Function], news: list[Function], name: Callable[[Function], str], floor: float
+    ) -> None:
+        """Many files have a `_run`. A namesake yields to a function that holds far more of the old code."""
+        namesakes = defaultdict(list)
+        for new in news:
+            if new not in self.predecessor:
+                namesakes[name(new)].append(new)
+
+        def is_outdone(old: Function) -> bool:
+            best = max((_likeness(old, new) for new in namesakes[name(old)][:_COMMON]), default=0)
+            rivals = self.shortlist(old) if floor <= best < 0.7 and old.checks else ()
+            return any(new not in self.predecessor and _likeness(old, new) > best + 0.3 for new in rivals)
+
+        self._match([old for old in olds if old not in self.of and not is_outdone(old)], news, name, floor)
 
     def _match_nested(self) -> None:
         for old in self.changed():
