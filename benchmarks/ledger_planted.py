@@ -4,9 +4,9 @@ import random
 
 from benchmarks.common import cases, clone, parser, share
 from benchmarks.ledger_corpus import overlaps
+from tieout.checking.revisions import select
 from tieout.ledger.build import build
 from tieout.ledger.mutate import mutations
-from tieout.review.revisions import select
 from tieout.trees import Memory
 
 

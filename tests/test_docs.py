@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import fields
 
 import tieout
+from tieout.checking.policy import RULES
 from tieout.config import Config
-from tieout.review.policy import RULES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -2,21 +2,21 @@
 
 TYPE_CHECKING = False  # Importing `typing` would slow the start of every hook.
 if TYPE_CHECKING:
+    from tieout.checking.result import Part, Result
+    from tieout.checking.run import check
     from tieout.errors import TieoutError
     from tieout.evidence import Finding, Span, Unread, Waiver
     from tieout.ledger.build import Entry
-    from tieout.review.result import Part, Result
-    from tieout.review.run import check
 
 __version__ = "0.1.0"
 __all__ = ["Entry", "Finding", "Part", "Result", "Span", "TieoutError", "Unread", "Waiver", "check"]
 
 _HOMES = {
     **dict.fromkeys(("Finding", "Span", "Unread", "Waiver"), "evidence"),
-    **dict.fromkeys(("Part", "Result"), "review.result"),
+    **dict.fromkeys(("Part", "Result"), "checking.result"),
     "Entry": "ledger.build",
     "TieoutError": "errors",
-    "check": "review.run",
+    "check": "checking.run",
 }
 
 

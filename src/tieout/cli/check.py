@@ -10,7 +10,7 @@ from tieout.cli.console import Progress, add_format, emit, exit_for
 from tieout.reports.check import FORMATS
 
 if TYPE_CHECKING:
-    from tieout.review.result import Result
+    from tieout.checking.result import Result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,11 +41,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.review.revisions import select
-    from tieout.review.run import review
+    from tieout.checking.revisions import select
+    from tieout.checking.run import check_trees
 
     with Progress() as progress:
-        result = review(
+        result = check_trees(
             *select(args.base, args.head, args.repo), retire=args.retire, log=args.log, progress=progress
         )
     show(result, args)

@@ -14,12 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.review.run import review
+    from tieout.checking.run import check_trees
     from tieout.trees import Folder
 
     root = Path(__file__).parent.parent / "bundled" / "demo"
     before, after = (Folder(root / name, ignore=("__pycache__",)) for name in ("before", "after"))
     before.label, after.label = "the demo's old code", "its refactor"
     say("checking a bundled refactor, which split a refund function into small ones")
-    check.show(review(before, after), args)
+    check.show(check_trees(before, after), args)
     return Exit.PASS

@@ -73,10 +73,10 @@ def _run(args: argparse.Namespace) -> Exit:
 
 
 def _check_report(before: "Tree", after: "Tree") -> str:
+    from tieout.checking.run import check_trees
     from tieout.reports.check.text import render
-    from tieout.review.run import review
 
-    return render(review(before, after, contract=False))
+    return render(check_trees(before, after, contract=False))
 
 
 def _report_arguments(parser: argparse.ArgumentParser) -> None:

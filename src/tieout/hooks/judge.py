@@ -15,8 +15,8 @@ from tieout.hooks.session import Session
 from tieout.reports.check import agent as wording
 
 if TYPE_CHECKING:
+    from tieout.checking.result import Result
     from tieout.claims.model import Claim
-    from tieout.review.result import Result
 
 MOST_BLOCKS = 3
 """In a row, however many new findings the agent's repairs bring."""
@@ -35,10 +35,10 @@ def judge_stop(
         answer.skipped("claims were not checked", error)
     try:
         if change and start:
-            from tieout.review.run import review
+            from tieout.checking.run import check_trees
 
             # A contract runs the project's tests, which a hook must never do.
-            result = review(start, Now(start.repository), contract=False)
+            result = check_trees(start, Now(start.repository), contract=False)
     except Exception as error:
         answer.skipped("the change was not checked", error)
     alarms = result.alarms if result else ()

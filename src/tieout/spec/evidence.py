@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 
 from tieout import sandbox
+from tieout.checking.run import check_trees
 from tieout.claims.runners import Toolbox, normalise
 from tieout.evidence import Finding, Verdict
-from tieout.review.run import review
 from tieout.spec.records import Evidence, Pass
 from tieout.spec.session import Session
 from tieout.spec.work import Work
@@ -37,7 +37,7 @@ def _ask(session: Session) -> Iterator[tuple[str, Verdict, str, str]]:
 
 
 def _check(work: Work) -> tuple[Verdict, str, str]:
-    result = review(work.base, _as_committed(work) or work)
+    result = check_trees(work.base, _as_committed(work) or work)
     shown = [finding for finding in result.findings if finding.is_alarm or finding.waiver]
     unread = [f"{each.path} is unread: {each.reason}" for each in result.unread]
     unknown = [f"{part.name}: {part.detail}" for part in result.examined if part.verdict == "unknown"]

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tieout.checking.places import Excerpt, Place
+from tieout.checking.result import Result
 from tieout.evidence import Finding, Span
 from tieout.ledger.build import Entry
 from tieout.ledger.ruling import LOSSES, STATUSES
@@ -12,8 +14,6 @@ from tieout.reports import page
 from tieout.reports.check import summary
 from tieout.reports.check.sides import Code, Side, lay_out
 from tieout.reports.terminal import plain
-from tieout.review.places import Excerpt, Place
-from tieout.review.result import Result
 
 _ROW_LINES = 3
 _SURVIVED = ("kept", "moved", "merged")

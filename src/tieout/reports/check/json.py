@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from tieout.checking.result import Result
 from tieout.reports.document import dumps
-from tieout.review.result import Result
 
 
 def render(result: Result, everything: bool = False) -> str:

@@ -4,12 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from tieout.checking.result import Result
 from tieout.evidence import Finding, Span
 from tieout.ledger.build import Entry
 from tieout.reports.check import summary
 from tieout.reports.markup import code, fence
 from tieout.reports.terminal import count, place, plain
-from tieout.review.result import Result
 
 LIMIT = 65_000
 """In bytes. GitHub refuses a comment of more than 65,536 characters."""

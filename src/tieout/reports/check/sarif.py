@@ -7,12 +7,12 @@ from typing import Any
 from urllib.parse import quote
 
 from tieout import __version__
+from tieout.checking.places import Pin
+from tieout.checking.policy import RULES
+from tieout.checking.result import Result
 from tieout.evidence import Finding
 from tieout.reports.check import summary
 from tieout.reports.terminal import count, place, plain
-from tieout.review.places import Pin
-from tieout.review.policy import RULES
-from tieout.review.result import Result
 
 MOST_RESULTS = 5000  # GitHub shows no more, and with texts cut as below they stay under its 10 MB.
 _LONGEST_TEXT = 1000

@@ -1,9 +1,9 @@
 """Sentences that every format of the report shares."""
 
+from tieout.checking.result import Result
+from tieout.checking.waivers import FILE, TRAILER
 from tieout.evidence import Waiver
 from tieout.reports.terminal import count
-from tieout.review.result import Result
-from tieout.review.waivers import FILE, TRAILER
 
 
 def totals(result: Result) -> str:

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 
+from tieout.checking.result import Result
 from tieout.evidence import Finding, Span
 from tieout.reports.check import summary
 from tieout.reports.terminal import Paint, count, place, plain
-from tieout.review.result import Result
 
 _NOTES = 5
 _LINES = 8

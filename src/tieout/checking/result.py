@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from tieout.checking.places import Place
 from tieout.evidence import Finding, Unread, Verdict, Waiver
 from tieout.ledger.build import Entry
 from tieout.ledger.ruling import STATUSES
-from tieout.review.places import Place
 
 if TYPE_CHECKING:
     from tieout.claims.model import Audit

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import tieout
-from tests.review.shop import LOST, WHOLE
+from tests.checking.shop import LOST, WHOLE
 
 
 @pytest.fixture

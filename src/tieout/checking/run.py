@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tieout import config as configuration
+from tieout.checking import joined, places, policy, revisions
+from tieout.checking import waivers as waiving
+from tieout.checking.result import Part, Result
 from tieout.evidence import Finding, Verdict, worst
 from tieout.ledger.build import Ledger, build
 from tieout.ledger.inventory import Progress
-from tieout.review import joined, places, policy, revisions
-from tieout.review import waivers as waiving
-from tieout.review.result import Part, Result
 from tieout.trees import Tree
 
 PathLike = str | os.PathLike[str]
@@ -29,12 +29,12 @@ def check(
     """Do what `tieout check BASE HEAD` does. Bad input raises `TieoutError`."""
     names = (None if name is None else os.fspath(name) for name in (base, head))
     trees = revisions.select(next(names), next(names), Path(repo))
-    return review(
+    return check_trees(
         *trees, retire=[retire] if isinstance(retire, str) else retire, log=Path(log) if log else None
     )
 
 
-def review(
+def check_trees(
     base: Tree,
     head: Tree,
     *,

@@ -60,7 +60,7 @@ def test_what_was_not_examined_is_said_and_does_not_count(check):
 def test_neither_engine_is_loaded_without_work_for_it(check, repo):
     program = "import sys, tieout; tieout.check(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=repo.path, text=True).split()
-    assert "tieout.review.joined" in loaded
+    assert "tieout.checking.joined" in loaded
     assert not {"tieout.claims", "tieout.contract"} & set(loaded)
 
 

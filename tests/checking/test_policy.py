@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.review.shop import LOST, WHOLE, alarms, dropped
+from tests.checking.shop import LOST, WHOLE, alarms, dropped
 
 
 def lose(repo, check, base=None):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tieout.checking.result import Part
 from tieout.config import Config
 from tieout.evidence import Finding, Span, Verdict
 from tieout.ledger.identity import Ids
-from tieout.review.result import Part
 from tieout.trees import Revision, Tree
 
 if TYPE_CHECKING:
