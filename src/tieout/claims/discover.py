@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from tieout.claims.logs import Log, identify
+from tieout.claims.logs import READERS, Log, identify
 from tieout.claims.model import Skipped
 from tieout.claims.paths import absolute, within
 from tieout.errors import TieoutError
@@ -14,11 +15,13 @@ Look = Callable[[Path], Log | None]
 Session = list[Log]
 """A log, and then those of its subagents."""
 
+_TITLES = sorted(reader.title for reader in READERS)
+_AGENTS = f"{', '.join(_TITLES[:-1])} or {_TITLES[-1]}"
+_PATTERNS = {pattern for reader in READERS for pattern in reader.patterns}
+
 
 def usual_places() -> list[Path]:
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    codex = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    return [claude / "projects", codex / "sessions", codex / "archived_sessions"]
+    return [place for reader in READERS for place in reader.places()]
 
 
 def named_sessions(paths: Sequence[Path], skipped: list[Skipped]) -> list[Session]:
@@ -28,9 +31,7 @@ def named_sessions(paths: Sequence[Path], skipped: list[Skipped]) -> list[Sessio
     for path in paths:
         if path.is_dir():
             if not (found := list(_logs_under(path, skipped))):
-                raise TieoutError(
-                    f"{path} holds no agent log; give a folder of Claude Code or Codex .jsonl files"
-                )
+                raise TieoutError(f"{path} holds no agent log; give a folder of logs of {_AGENTS}")
             logs += found
         else:
             logs += session_of(path, look)
@@ -51,19 +52,9 @@ def session_of(path: Path, look: Look = identify) -> Session:
     if path.exists() and not path.is_file():
         raise TieoutError(f"{path} is not a regular file; save the log to a file and give its path")
     if (log := look(path)) is None:
-        raise TieoutError(f"{path} is not an agent log; give a Claude Code or Codex .jsonl file")
-    beside = [path.with_suffix("") / "subagents"] if path.suffix else []
-    children = [child for folder in beside for child in _logs_under(folder, [])]
-    # Early Claude Code, and Codex, keep subagents' logs in the same folder.
-    pattern = "rollout-*.jsonl" if path.name.startswith("rollout-") else "agent-*.jsonl"
-    siblings = [
-        file for file in sorted(path.parent.glob(pattern)) if file.name > path.name or pattern[0] == "a"
-    ]
-    return [
-        log,
-        *children,
-        *(child for child in _identified(siblings, [], look) if log.id and child.parent == log.id),
-    ]
+        raise TieoutError(f"{path} is not an agent log; give a log of {_AGENTS}")
+    others = _identified(log.reader.subagent_files(log), [], look)
+    return [log, *(child for child in others if log.id and child.parent == log.id)]
 
 
 def _logs_under(folder: Path, skipped: list[Skipped]) -> Iterator[Log]:
@@ -71,7 +62,7 @@ def _logs_under(folder: Path, skipped: list[Skipped]) -> Iterator[Log]:
         Path(parent, name)
         for parent, _, names in os.walk(folder)
         for name in names
-        if name.endswith(".jsonl")
+        if any(fnmatchcase(name, pattern) for pattern in _PATTERNS)
     )
     return _identified(sorted(files), skipped)
 

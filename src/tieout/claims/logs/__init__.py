@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import json
 
 from tieout.claims.logs.claude_code import ClaudeCode
 from tieout.claims.logs.codex import Codex
-from tieout.claims.logs.events import MAIN, Edit, Event, Output
+from tieout.claims.logs.events import Edit, Event, Output
 from tieout.claims.logs.lines import Malformed, decode, joined_records, numbered
-from tieout.claims.logs.reader import Reader
+from tieout.claims.logs.reader import Log, Reader
+
+__all__ = ["READERS", "Log", "identify", "merge", "read_events"]
 
 READERS: tuple[type[Reader], ...] = (Codex, ClaudeCode)
 
@@ -21,25 +23,12 @@ _ANY = json.Decoder(dict[str, Any])
 _HEAD = 200
 
 
-class Log(NamedTuple):
-    path: Path
-    reader: type[Reader]
-    cwd: str = ""
-    id: str = ""
-    parent: str = ""
-    """For a subagent's log, the `id` of the log that started it."""
-
-    @property
-    def agent(self) -> str:
-        return self.id.removeprefix("agent-")[-17:] if self.parent else MAIN
-
-
 def identify(path: Path) -> Log | None:
     """Tell a log's format, folder and parent from its first lines. None if it is no agent log."""
     found = None
     for record in _head(path):
         if reader := next((reader for reader in READERS if reader.recognises(record)), None):
-            found = _describe(path, reader, record)
+            found = reader.describe(path, record)
             if found.cwd:
                 break
     return found
@@ -52,21 +41,6 @@ def _head(path: Path) -> Iterator[dict[str, Any]]:
         except Malformed:
             with suppress(Malformed):
                 yield from (decode(_ANY, record) for record in joined_records(line or b"")[:1])
-
-
-def _describe(path: Path, reader: type[Reader], record: dict[str, Any]) -> Log:
-    if reader is Codex:
-        meta = record.get("payload") or {}
-        parent: Any = meta
-        for key in ("source", "subagent", "thread_spawn", "parent_thread_id"):
-            parent = parent.get(key) if isinstance(parent, dict) else None
-        return Log(path, reader, str(meta.get("cwd") or ""), str(meta.get("id") or ""), str(parent or ""))
-    parent = next((up.parent.name for up in path.parents if up.name == "subagents"), None)
-    if path.name.startswith("agent-") and (parent or record.get("isSidechain")):
-        return Log(
-            path, reader, str(record.get("cwd") or ""), path.stem, parent or str(record.get("sessionId"))
-        )
-    return Log(path, reader, str(record.get("cwd") or ""), path.stem)
 
 
 def read_events(log: Log, start: int = 0) -> list[Event]:

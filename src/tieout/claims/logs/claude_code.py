@@ -1,9 +1,10 @@
 """Claude Code's logs, from 1.0 on."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct, json
 
@@ -19,7 +20,7 @@ from tieout.claims.logs.events import (
     Prompt,
 )
 from tieout.claims.logs.lines import Malformed, decode, texts
-from tieout.claims.logs.reader import Reader
+from tieout.claims.logs.reader import Log, Reader
 from tieout.claims.paths import absolute
 
 
@@ -132,6 +133,7 @@ def _tag(name: str, text: str) -> str:
 
 
 class ClaudeCode(Reader):
+    title = "Claude Code"
     types = frozenset(("user", "assistant"))
 
     def __init__(self, path: Path, agent: str = MAIN) -> None:
@@ -147,6 +149,24 @@ class ClaudeCode(Reader):
         if record.get("type") in ("user", "assistant"):
             return isinstance(record.get("message"), dict)
         return "type" in record and any(key in record for key in ("sessionId", "leafUuid", "snapshot"))
+
+    @staticmethod
+    def places() -> list[Path]:
+        return [Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"]
+
+    @classmethod
+    def describe(cls, path: Path, record: Mapping[str, Any]) -> Log:
+        log = Log(path, cls, str(record.get("cwd") or ""), path.stem)
+        parent = next((up.parent.name for up in path.parents if up.name == "subagents"), None)
+        if path.name.startswith("agent-") and (parent or record.get("isSidechain")):
+            return log._replace(parent=parent or str(record.get("sessionId")))
+        return log
+
+    @staticmethod
+    def subagent_files(log: Log) -> list[Path]:
+        nested = (log.path.parent / log.path.stem / "subagents").rglob("*.jsonl")
+        # Early versions keep them beside the session's own log.
+        return [*sorted(nested), *sorted(log.path.parent.glob("agent-*.jsonl"))]
 
     def read_line(self, number: int, line: bytes) -> None:
         record = decode(_RECORD, line)

@@ -1,5 +1,6 @@
 """Codex's rollout files, with plain tool calls or in code mode."""
 
+import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -14,7 +15,7 @@ from tieout.claims.logs.code_mode import Result
 from tieout.claims.logs.events import MAIN, Command, Edit, Hearsay, Message, Output, Place, Prompt
 from tieout.claims.logs.lines import Malformed, decode, texts
 from tieout.claims.logs.patches import patch_edits
-from tieout.claims.logs.reader import Reader
+from tieout.claims.logs.reader import Log, Reader
 from tieout.claims.paths import absolute
 
 
@@ -89,6 +90,7 @@ def _plain_result(text: str) -> Result:
 
 
 class Codex(Reader):
+    title = "Codex"
     types = frozenset(("response_item",))
 
     def __init__(self, path: Path, agent: str = MAIN) -> None:
@@ -105,6 +107,24 @@ class Codex(Reader):
         if record.get("type") in ("session_meta", "response_item", "event_msg", "turn_context"):
             return isinstance(record.get("payload"), dict)
         return "record_type" in record
+
+    @staticmethod
+    def places() -> list[Path]:
+        home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+        return [home / "sessions", home / "archived_sessions"]
+
+    @classmethod
+    def describe(cls, path: Path, record: Mapping[str, Any]) -> Log:
+        meta = record.get("payload") or {}
+        parent: Any = meta
+        for key in ("source", "subagent", "thread_spawn", "parent_thread_id"):
+            parent = parent.get(key) if isinstance(parent, dict) else None
+        return Log(path, cls, str(meta.get("cwd") or ""), str(meta.get("id") or ""), str(parent or ""))
+
+    @staticmethod
+    def subagent_files(log: Log) -> list[Path]:
+        # A name starts with the time, so a subagent's sorts after its parent's.
+        return [file for file in sorted(log.path.parent.glob("rollout-*.jsonl")) if file.name > log.path.name]
 
     def read_line(self, number: int, line: bytes) -> None:
         record = decode(_RECORD, line)

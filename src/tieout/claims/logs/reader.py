@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from tieout.claims.logs.events import MAIN, Event, Gap, Hearsay, Message, Place
 from tieout.claims.logs.lines import Malformed, joined_records, may_be_record, record_type
@@ -17,9 +17,26 @@ _CHECKING = re.compile(
 )
 
 
-class Reader(ABC):
-    """Turns the lines of one file into events."""
+class Log(NamedTuple):
+    path: Path
+    reader: "type[Reader]"
+    cwd: str = ""
+    id: str = ""
+    parent: str = ""
+    """For a subagent's log, the `id` of the log that started it."""
 
+    @property
+    def agent(self) -> str:
+        return self.id.removeprefix("agent-")[-17:] if self.parent else MAIN
+
+
+class Reader(ABC):
+    """One format. The class finds and describes its files; an instance turns one file into events."""
+
+    title: ClassVar[str]
+    """The agent's name, for messages."""
+    patterns: ClassVar[tuple[str, ...]] = ("*.jsonl",)
+    """The names of the files that are tried in a folder."""
     types: ClassVar[frozenset[str]]
     """The record types that it needs. One of these that it cannot read is a gap; others are ignored."""
 
@@ -33,6 +50,21 @@ class Reader(ABC):
     @abstractmethod
     def recognises(record: Mapping[str, object]) -> bool:
         """Whether a record shows that its file has this format."""
+
+    @staticmethod
+    @abstractmethod
+    def places() -> list[Path]:
+        """The folders in which the agent keeps its logs."""
+
+    @classmethod
+    @abstractmethod
+    def describe(cls, path: Path, record: Mapping[str, Any]) -> Log:
+        """What a record that it recognises tells of the file. Later ones are tried until `cwd` is known."""
+
+    @staticmethod
+    def subagent_files(log: Log) -> Iterable[Path]:
+        """Files that may be logs of its subagents. Those that name it as their parent are taken."""
+        return ()
 
     @abstractmethod
     def read_line(self, number: int, line: bytes) -> None:
