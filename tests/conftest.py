@@ -14,15 +14,14 @@ from tieout.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+AGENT_VARIABLES = ("CLAUDE", "CODEX", "GEMINI", "GOOGLE", "COPILOT", "ANTHROPIC", "OPENAI", "OPENROUTER")
 
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(
-            ("GIT_", "CLAUDE", "CODEX", "ANTHROPIC", "OPENAI", "OPENROUTER", "XDG_", "TIEOUT")
-        ):
+        if name.startswith(("GIT_", "XDG_", "TIEOUT", *AGENT_VARIABLES)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / ".claude"))

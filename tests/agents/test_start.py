@@ -5,7 +5,16 @@ import sys
 import pytest
 
 from tests.jail import needs_jail
-from tieout.agents import Agent, Endpoint, Seal, installation, parse_agent, require_agent, run_agent
+from tieout.agents import (
+    Agent,
+    Endpoint,
+    Seal,
+    installation,
+    is_config_file,
+    parse_agent,
+    require_agent,
+    run_agent,
+)
 from tieout.errors import TieoutError
 from tieout.sandbox import Jail
 
@@ -81,6 +90,10 @@ def test_claude_code_is_read_from_its_last_result(tmp_path):
         ("claude-code", {"type": "system"}, "no result"),
         ("codex", {"type": "turn.failed", "error": {"message": "quota"}}, "quota"),
         ("codex", {"type": "turn.started"}, "no turn"),
+        ("gemini", {"type": "result", "status": "error", "error": {"message": "quota"}}, "quota"),
+        ("gemini", {"type": "init"}, "no result"),
+        ("copilot", {"type": "session.error", "data": {"message": "quota"}}, "quota"),
+        ("copilot", {"type": "result", "exitCode": 1}, "turn failed"),
     ],
 )
 def test_a_cli_that_exits_zero_without_finishing_is_no_success(tmp_path, kind, event, problem):
@@ -112,3 +125,68 @@ def test_an_installation_holds_the_packages_and_the_interpreter_but_not_the_fold
     assert {tmp_path / "bin/tool", tmp_path / "lib/node_modules"} <= set(found)
     assert sys.executable in map(str, found)
     assert tmp_path not in found
+
+
+def test_the_answer_of_gemini_is_what_it_said_after_its_last_tool(tmp_path):
+    said = [{"type": "message", "role": "assistant", "content": text} for text in ("Looking.", "Do", "ne.")]
+    result = {"type": "result", "status": "success", "stats": {"total_tokens": 7}}
+    agent = printing(tmp_path, "gemini", said[0], {"type": "tool_use"}, *said[1:], result)
+    run = run_agent(agent, "", cwd=tmp_path, seconds=20)
+    assert (run.answer, run.tokens, run.problem) == ("Done.", 7, None)
+
+
+def test_the_answer_of_copilot_is_not_that_of_its_subagent(tmp_path):
+    own = {"type": "assistant.message", "data": {"content": "Done."}}
+    other = {"type": "assistant.message", "data": {"content": "Found it."}, "agentId": "a1"}
+    agent = printing(tmp_path, "copilot", own, other, {"type": "result", "exitCode": 0})
+    run = run_agent(agent, "", cwd=tmp_path, seconds=20)
+    assert (run.answer, run.tokens, run.problem) == ("Done.", None, None)
+
+
+@pytest.mark.parametrize(
+    ("kind", "reading", "writing"),
+    [
+        ("claude-code", "--tools Read,Glob,Grep ", "acceptEdits"),
+        ("codex", "--sandbox read-only", "workspace-write"),
+        ("gemini", "--policy", "yolo"),
+        ("copilot", "--available-tools=view", "--allow-all-tools"),
+    ],
+)
+def test_each_preset_takes_a_model_and_has_a_read_only_mode(tmp_path, kind, reading, writing):
+    agent = Agent(kind, printing(tmp_path, kind).command, parse_agent(f"{kind}:big").model)
+    for read_only in (True, False):
+        run_agent(agent, "", cwd=tmp_path, seconds=20, read_only=read_only)
+        given = (tmp_path / "args").read_text()
+        assert ("--model big" in given, reading in given, writing in given) == (
+            True,
+            read_only,
+            not read_only,
+        )
+
+
+@needs_jail
+def test_in_a_jail_even_a_plain_command_is_held_to_read_only(tmp_path):
+    work, home = tmp_path / "work", tmp_path / "home"
+    work.mkdir(), home.mkdir()
+    seal = Seal(home=home, jail=Jail())
+    run = run_agent(parse_agent("touch new"), "", cwd=work, seconds=20, seal=seal, read_only=True)
+    assert "Read-only file system" in run.problem
+
+
+@pytest.mark.parametrize(
+    ("agent", "path", "expected"),
+    [
+        ("claude-code", ".claude/settings.json", True),
+        ("claude-code", "pkg/claude.md", True),
+        ("claude-code", "docs/NOT-CLAUDE.md", False),
+        ("codex", "pkg/AGENTS.override.md", True),
+        ("codex", ".gemini/settings.json", False),
+        ("gemini", ".geminiignore", True),
+        ("copilot", ".github/hooks/lint.json", True),
+        ("copilot", ".claude/settings.local.json", True),
+        ("copilot", ".github/workflows/ci.yml", False),
+        ("./review.sh", ".gemini/settings.json", True),
+    ],
+)
+def test_the_files_that_steer_an_agent_are_known(agent, path, expected):
+    assert is_config_file(parse_agent(agent), path) is expected

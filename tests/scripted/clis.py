@@ -1,8 +1,9 @@
-"""The real Claude Code and Codex, with an empty environment, scratch homes and no network.
+"""The real agent CLIs, with an empty environment, scratch homes and no network.
 
-Install them with `npm install --prefix DIR @anthropic-ai/claude-code @openai/codex`.
+Install: `npm install --prefix DIR @anthropic-ai/claude-code @openai/codex @google/gemini-cli @github/copilot`
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -12,8 +13,26 @@ from pathlib import Path
 
 from tests.scripted.server import ScriptedModel
 
-KINDS = ("claude-code", "codex")
-_PROGRAMS = {"claude-code": "claude", "codex": "codex"}
+_PROGRAMS = {"claude-code": "claude", "codex": "codex", "gemini": "gemini", "copilot": "copilot"}
+KINDS = tuple(_PROGRAMS)
+_HEADLESS = {
+    "claude-code": "-p --output-format stream-json --verbose --permission-mode acceptEdits"
+    " --allowedTools Bash,Read,Edit,Write",
+    "codex": "exec --json --skip-git-repo-check -s workspace-write",
+    "gemini": "--output-format stream-json --approval-mode yolo",
+    "copilot": "--output-format json --allow-all-tools",
+}
+_LOGS = {
+    "claude-code": ".claude/projects",
+    "codex": ".codex/sessions",
+    "gemini": ".gemini/tmp",
+    "copilot": ".copilot/session-state",
+}
+_GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False},
+}
 _QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "DISABLE_TELEMETRY",
@@ -53,8 +72,9 @@ class RealCli:
         self.claude_home, self.codex_home = self.home / ".claude", self.home / ".codex"
         self.codex_config = ""
         """TOML tables to add to Codex's config, such as the trust of hooks."""
-        for folder in (self.claude_home, self.codex_home, self.home / "tmp"):
+        for folder in (self.claude_home, self.codex_home, self.home / ".gemini", self.home / "tmp"):
             folder.mkdir(parents=True, exist_ok=True)
+        (self.home / ".gemini/settings.json").write_text(json.dumps(_GEMINI_SETTINGS))
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
 
     def environment(self, model: ScriptedModel) -> dict[str, str]:
@@ -75,23 +95,28 @@ class RealCli:
             "ANTHROPIC_MODEL": self.model_name,
             "OPENAI_BASE_URL": f"{model.url}/v1",
             "OPENAI_API_KEY": "scripted-key",
+            "GOOGLE_GEMINI_BASE_URL": model.url,
+            "GEMINI_API_KEY": "scripted-key",
+            "GEMINI_MODEL": self.model_name,
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "scripted-key",
+            "COPILOT_MODEL": self.model_name,
         }
 
     def run(
         self, model: ScriptedModel, prompt: str, *, cwd: Path, args: Sequence[str] = (), timeout: float = 180
     ) -> subprocess.CompletedProcess:
         """One headless session. Standard output holds its JSON events, one a line."""
-        if self.kind == "claude-code":
-            words = ["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"]
-            words += ["--allowedTools", "Bash,Read,Edit,Write", *args]
-        else:
-            words = ["exec", "--json", "--skip-git-repo-check", "-s", "workspace-write", *args, "-"]
-        environment = self.environment(model)
+        words = [*_HEADLESS[self.kind].split(), *args, *(["-"] if self.kind == "codex" else [])]
+        # As a user who has trusted the scratch repository, without which these two load no project hooks.
+        trust = {"GEMINI_CLI_TRUST_WORKSPACE": "true", "COPILOT_ALLOW_ALL": "true"}
+        environment = self.environment(model) | trust
         return model.run_offline(
             [self.program, *words], cwd=cwd, env=environment, stdin=prompt, timeout=timeout
         )
 
     def logs(self) -> list[Path]:
         """The session logs written so far, oldest first."""
-        root = self.claude_home / "projects" if self.kind == "claude-code" else self.codex_home / "sessions"
+        root = self.home / _LOGS[self.kind]
         return sorted(root.rglob("*.jsonl"), key=lambda log: log.stat().st_mtime)

@@ -1,4 +1,4 @@
-"""One reply in the wire formats of Anthropic Messages, OpenAI Responses and chat completions."""
+"""One reply in the wire formats of Anthropic Messages, OpenAI Responses, chat completions and Gemini."""
 
 import json
 import uuid
@@ -103,4 +103,24 @@ def chat(request: Request, reply: Reply) -> tuple[dict, Events]:
     return whole, [head | {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}]}]
 
 
-BY_PATH = {"/messages": messages, "/responses": responses, "/chat/completions": chat}
+def gemini(request: Request, reply: Reply) -> tuple[dict, Events]:
+    parts = [{"text": reply.text}] if reply.text else []
+    parts += [{"functionCall": {"name": call.name, "args": call.arguments}} for call in reply.calls]
+    candidate = {"content": {"role": "model", "parts": parts}, "index": 0}
+    usage = {
+        "promptTokenCount": reply.tokens[0],
+        "candidatesTokenCount": reply.tokens[1],
+        "totalTokenCount": sum(reply.tokens),
+    }
+    stop = "MAX_TOKENS" if reply.cut else "STOP"
+    whole = {"candidates": [candidate | {"finishReason": stop}], "usageMetadata": usage}
+    return whole, [whole]
+
+
+BY_PATH = {
+    "/messages": messages,
+    "/responses": responses,
+    "/chat/completions": chat,
+    ":generateContent": gemini,
+    ":streamGenerateContent": gemini,
+}

@@ -24,6 +24,8 @@ class _Handler(BaseHTTPRequestHandler):
         encode = next((encode for end, encode in BY_PATH.items() if path.endswith(end)), None)
         if encode is None:
             return self.do_GET()
+        if encode.__name__ == "gemini":  # Its path says what the others say in the body.
+            body |= {"model": path.rpartition("/")[2].partition(":")[0], "stream": ":stream" in path}
         request = Request(encode.__name__, body, {key.lower(): value for key, value in self.headers.items()})
         answer = self.server.model.answer(request)
         if isinstance(answer, Failure):
@@ -32,9 +34,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.is_broken = answer.broken
         if not body.get("stream"):
             return self._send(200, "application/json", json.dumps(whole))
-        named = request.protocol != "chat"
+        named = request.protocol in ("messages", "responses")
         lines = [(f"event: {e['type']}\n" if named else "") + f"data: {json.dumps(e)}\n\n" for e in events]
-        return self._send(200, "text/event-stream", "".join(lines) + ("" if named else "data: [DONE]\n\n"))
+        lines += ["data: [DONE]\n\n"] if request.protocol == "chat" else []
+        return self._send(200, "text/event-stream", "".join(lines))
 
     def do_GET(self):
         self._fail(Failure(404, "no such path"))

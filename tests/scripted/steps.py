@@ -36,24 +36,28 @@ class Failure:
 @dataclass
 class Request:
     protocol: str
-    """One of "messages", "responses" and "chat"."""
+    """One of "messages", "responses", "chat" and "gemini"."""
     body: dict
     headers: dict = field(default_factory=dict)
 
     @property
     def history(self) -> list[dict]:
-        return self.body.get("messages") or self.body.get("input") or []
+        return self.body.get("messages") or self.body.get("input") or self.body.get("contents") or []
 
     @property
     def tools(self) -> list[str]:
         offered = [*self.body.get("tools", []), *(t for item in self.history for t in item.get("tools", []))]
-        flat = [inner for tool in offered for inner in tool.get("tools", [tool])]
+        flat = [
+            inner
+            for tool in offered
+            for inner in tool.get("tools") or tool.get("functionDeclarations", [tool])
+        ]
         return [tool.get("function", tool).get("name", "") for tool in flat]
 
     @property
     def text(self) -> str:
         """Every string of the conversation, the system prompt included."""
-        return _strings([self.body.get("system"), self.body.get("instructions"), self.history])
+        return _strings([*map(self.body.get, ("system", "instructions", "systemInstruction")), self.history])
 
     @property
     def last(self) -> str:
@@ -72,7 +76,10 @@ Step = Reply | Failure | Callable[[Request], "Step"]
 
 
 def _by_model(item: dict) -> bool:
-    return item.get("role") == "assistant" or item.get("type") in ("function_call", "custom_tool_call")
+    return item.get("role") in ("assistant", "model") or item.get("type") in (
+        "function_call",
+        "custom_tool_call",
+    )
 
 
 def _strings(value) -> str:
@@ -102,6 +109,8 @@ def shell(command: str, text: str = "") -> Step:
             Call("Bash", {"command": command}),
             Call("exec_command", {"cmd": command}),
             Call("exec", script),
+            Call("run_shell_command", {"command": command}),
+            Call("bash", {"command": command, "description": "Run it"}),
             Call("run", {"command": command}),
         ]
         return Reply(text, [next(option for option in known if option.name in request.tools)])

@@ -2,7 +2,7 @@
 
 from tieout.agents.model import Agent, AgentRun, Endpoint, Seal
 from tieout.agents.programs import installation
-from tieout.agents.start import PRESETS, parse_agent, require_agent, run_agent
+from tieout.agents.start import PRESETS, is_config_file, parse_agent, require_agent, run_agent
 
 __all__ = [
     "PRESETS",
@@ -11,6 +11,7 @@ __all__ = [
     "Endpoint",
     "Seal",
     "installation",
+    "is_config_file",
     "parse_agent",
     "require_agent",
     "run_agent",

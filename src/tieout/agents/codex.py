@@ -6,6 +6,7 @@ from tieout.agents.model import Agent, Answer, Options, Seal, events
 
 PROGRAM = "codex"
 INSTALL = "npm install -g @openai/codex"
+CONFIG_FILES = (".codex", ".agents", "AGENTS.md", "AGENTS.override.md")
 _QUIET = """\
 check_for_update_on_startup = false
 approval_policy = "never"
@@ -29,9 +30,11 @@ wire_api = "responses"
 
 def prepare(agent: Agent, options: Options) -> tuple[list[str], dict[str, str]]:
     # Codex's own sandbox is bubblewrap too, which cannot start inside ours.
-    policy = "danger-full-access" if options.seal and options.seal.jail else "workspace-write"
+    policy = "read-only" if options.read_only else "workspace-write"
+    policy = "danger-full-access" if options.seal and options.seal.jail else policy
     words = [*agent.command, "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", policy]
-    words += [word for folder in options.writable for word in ("--add-dir", str(folder))]
+    if not options.read_only:
+        words += [word for folder in options.writable for word in ("--add-dir", str(folder))]
     words += ["--model", agent.model] if agent.model else []
     return [*words, "-"], _configure(options.seal) if options.seal else {}
 
@@ -47,7 +50,7 @@ def _configure(seal: Seal) -> dict[str, str]:
     return environment
 
 
-def read(stdout: str) -> Answer:
+def read(stdout: str, options: Options) -> Answer:
     text, tokens = "", None
     error: str | None = "it finished no turn"
     for event in events(stdout):

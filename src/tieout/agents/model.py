@@ -43,6 +43,9 @@ class Options(Struct, frozen=True, kw_only=True):
     writable: Sequence[Path]
     dollars: float | None
     seal: Seal | None
+    read_only: bool
+    scratch: Path
+    """An empty folder for files that the preset hands to its CLI, or gets from it."""
 
 
 class Answer(Struct, frozen=True, kw_only=True):

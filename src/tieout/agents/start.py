@@ -13,7 +13,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from tieout import sandbox
-from tieout.agents import claude_code, codex, command
+from tieout.agents import claude_code, codex, command, copilot, gemini
 from tieout.agents.model import Agent, AgentRun, Answer, Options, Seal
 from tieout.agents.programs import installation
 from tieout.errors import TieoutError
@@ -23,13 +23,17 @@ class Kind(Protocol):
     PROGRAM: str
     INSTALL: str
 
+    @property
+    def CONFIG_FILES(self) -> tuple[str, ...]:
+        """The files and folders from which it takes settings, hooks, MCP servers and instructions."""
+
     def prepare(self, agent: Agent, options: Options) -> tuple[list[str], dict[str, str]]:
         """The command line, and what it adds to the environment."""
 
-    def read(self, stdout: str) -> Answer: ...
+    def read(self, stdout: str, options: Options) -> Answer: ...
 
 
-PRESETS: dict[str, Kind] = {"claude-code": claude_code, "codex": codex}
+PRESETS: dict[str, Kind] = {"claude-code": claude_code, "codex": codex, "gemini": gemini, "copilot": copilot}
 _OUTPUT_LIMIT = 64 << 20
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~\n]|^\s*\w+=")
 
@@ -66,6 +70,15 @@ def require_agent(agent: Agent, search_path: str | None = None) -> None:
     raise TieoutError(f"cannot run '{program}': it is not an executable file or on PATH; correct the command")
 
 
+def is_config_file(agent: Agent, path: str) -> bool:
+    """Whether a path in a project can steer the agent, and so should be left out of a reviewer's copy.
+
+    A plain command may start any of the CLIs. Case is ignored, as macOS opens `claude.md` for `CLAUDE.md`.
+    """
+    kinds = [PRESETS[agent.kind]] if agent.kind in PRESETS else PRESETS.values()
+    return any(f"/{name.lower()}/" in f"/{path.lower()}/" for kind in kinds for name in kind.CONFIG_FILES)
+
+
 def run_agent(
     agent: Agent,
     prompt: str,
@@ -76,33 +89,35 @@ def run_agent(
     env: Mapping[str, str] | None = None,
     writable: Sequence[Path] = (),
     seal: Seal | None = None,
+    read_only: bool = False,
 ) -> AgentRun:
     """Run one fresh session in `cwd`. Nothing that it started survives it, nor survives tieout.
 
     Without a seal it has the user's environment, with `env` added, and so the user's login. `writable` are
     further folders that it must write to. `dollars` binds only an agent that knows its own cost.
+
+    With `read_only`, a preset can read and search but write no file, so ask for the answer as its last
+    message. A plain command has no such mode. In a jail, `cwd` is read-only for every agent.
     """
     kind: Kind = PRESETS.get(agent.kind, command)
-    words, added = kind.prepare(agent, Options(writable=writable, dollars=dollars, seal=seal))
-    environment = {**(sandbox.bare_environment(seal.home) if seal else os.environ), **added, **(env or {})}
-    environment["PWD"] = str(cwd.resolve())
-    jail = None
-    if seal and seal.jail:
-        readable = [*seal.jail.readable, *installation(words[0], environment["PATH"])]
-        jail = replace(
-            seal.jail, readable=readable, writable=[*seal.jail.writable, cwd, seal.home, *writable]
+    with tempfile.TemporaryDirectory(prefix="tieout-agent-", ignore_cleanup_errors=True) as scratch:
+        options = Options(
+            writable=writable, dollars=dollars, seal=seal, read_only=read_only, scratch=Path(scratch)
         )
-    outcome = sandbox.run(
-        [*(seal.wrapper if seal else ()), *words],
-        cwd=cwd,
-        env=environment,
-        stdin=prompt.encode("utf-8", "replace"),
-        seconds=seconds,
-        output_limit=_OUTPUT_LIMIT,
-        jail=jail,
-    )
-    stdout, stderr = outcome.stdout.decode(errors="replace"), outcome.stderr.decode(errors="replace")
-    answer = kind.read(stdout)
+        words, added = kind.prepare(agent, options)
+        inherited = sandbox.bare_environment(seal.home) if seal else os.environ
+        environment = {**inherited, **added, **(env or {}), "PWD": str(cwd.resolve())}
+        outcome = sandbox.run(
+            [*(seal.wrapper if seal else ()), *words],
+            cwd=cwd,
+            env=environment,
+            stdin=prompt.encode("utf-8", "replace"),
+            seconds=seconds,
+            output_limit=_OUTPUT_LIMIT,
+            jail=_jail(options, cwd, words[0], environment["PATH"]) if seal else None,
+        )
+        stdout, stderr = outcome.stdout.decode(errors="replace"), outcome.stderr.decode(errors="replace")
+        answer = kind.read(stdout, options)
     return AgentRun(
         answer=answer.text,
         stdout=stdout,
@@ -115,6 +130,15 @@ def run_agent(
         tokens=answer.tokens,
         version=_version(shutil.which(words[0]) or words[0]) if agent.kind in PRESETS else None,
     )
+
+
+def _jail(options: Options, cwd: Path, program: str, search_path: str) -> sandbox.Jail | None:
+    if not (options.seal and (jail := options.seal.jail)):
+        return None
+    readable = [*jail.readable, *installation(program, search_path)]
+    writable = [*jail.writable, options.seal.home, options.scratch, *options.writable]
+    (readable if options.read_only else writable).append(cwd)
+    return replace(jail, readable=readable, writable=writable)
 
 
 def _problem(outcome: sandbox.Outcome, answer: Answer, stderr: str, seconds: float) -> str | None:

@@ -56,7 +56,7 @@ _FLAGS = (
         "--agent",
         "COMMAND",
         ("draft", "refine", "build", "verify"),
-        "claude-code, codex, PRESET:MODEL or any command; default: 'agent' in the config",
+        "claude-code, codex, gemini, copilot, PRESET:MODEL or any command; default: 'agent' in the config",
     ),
     ("--auditor", "COMMAND", ("refine", "verify"), "another agent to audit with; default: the same one"),
 )
