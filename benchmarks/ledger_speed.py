@@ -16,7 +16,7 @@ LARGE = ("0b2c4079", "c291c540")
 READ_AND_PARSE = """
 import sys
 from pathlib import Path
-from tieout.syntax.grammars import grammar_for, parse
+from tieout.old_syntax.grammars import grammar_for, parse
 from tieout.trees import Repository, Revision
 
 repository = Repository(Path(sys.argv[1]))

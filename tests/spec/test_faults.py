@@ -2,12 +2,12 @@
 
 import pytest
 
+from tieout.old_syntax.grammars import grammar_for, parse
 from tieout.spec import answers, faults
 from tieout.spec.document import Document
 from tieout.spec.records import Remark
 from tieout.spec.score import score
 from tieout.spec.work import Work
-from tieout.syntax.grammars import grammar_for, parse
 from tieout.trees import Repository, Revision
 
 GUARD = "def f(n):\n    if n < 0:\n        raise ValueError(n)\n    return n\n"

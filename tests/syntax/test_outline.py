@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tieout.syntax.outline import COMPUTED, Value, outline
+from tieout.old_syntax.outline import COMPUTED, Value, outline
 
 # One program in each language: a constant, a record, a guarded function and a nested method.
 PROGRAMS = {

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tieout.change.identity import Ids
 from tieout.checking.result import Part
 from tieout.config import Config
 from tieout.evidence import Finding, Span, Verdict
-from tieout.ledger.identity import Ids
 from tieout.trees import Revision, Tree
 
 if TYPE_CHECKING:

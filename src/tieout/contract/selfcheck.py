@@ -12,8 +12,8 @@ from tieout.contract.result import Grade, conclude
 from tieout.contract.snapshot import content_of, differing
 from tieout.contract.stages import behavior, compiles
 from tieout.evidence import Span, Verdict, worst
+from tieout.filekinds import role_of
 from tieout.ledger.mutate import mutations
-from tieout.ledger.paths import role_of
 
 Fate = Literal["caught", "survived", "timeout", "unbuilt", "unknown"]
 _FATES: dict[Fate, Verdict] = {"survived": "fail", "unknown": "unknown"}

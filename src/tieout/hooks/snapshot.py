@@ -4,9 +4,9 @@ import os
 import stat
 from pathlib import Path
 
+from tieout.filekinds import may_be_code
 from tieout.hooks.glance import Glance
 from tieout.hooks.session import Session
-from tieout.ledger.paths import role_of
 
 _POLICY = ("tieout.toml", "pyproject.toml", "tieout-waivers.toml")
 _LARGEST = 2 << 20
@@ -19,7 +19,7 @@ def save(session: Session, agent: str, glance: Glance) -> dict[str, str | None]:
     room = _ROOM
     for path in glance.dirty:
         # Nothing that the ledger does not read is copied: an untracked file may hold secrets.
-        if path not in _POLICY and role_of(path) not in ("source", "test", "unsupported"):
+        if path not in _POLICY and not may_be_code(path):
             continue
         file = Path(glance.root, path)
         if not os.path.lexists(file):

@@ -2,7 +2,7 @@
 
 from tieout.ledger import matching
 from tieout.ledger.similarity import Lens
-from tieout.syntax.source import Function
+from tieout.old_syntax.source import Function
 
 
 class Account:

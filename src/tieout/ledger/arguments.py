@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from tieout.ledger.account import Account
 from tieout.ledger.differences import Difference
 from tieout.ledger.pair import Pairing
-from tieout.syntax.language import types
-from tieout.syntax.model import Argument, Check
-from tieout.syntax.tokens import Tokens, is_constant, is_literal, words, words_of
+from tieout.old_syntax.language import types
+from tieout.old_syntax.model import Argument, Check
+from tieout.old_syntax.tokens import Tokens, is_constant, is_literal, words, words_of
 
 _COSMETIC = words_of(
     "init repr help description label title message msg doc hint suggestion style color colour class width "

@@ -18,7 +18,7 @@ from tieout.ledger.rank import Ranked, rank
 from tieout.ledger.ruling import Ruling, Status, noun, quote
 from tieout.ledger.search import Search
 from tieout.ledger.successors import Successors
-from tieout.syntax.model import Check
+from tieout.old_syntax.model import Check
 from tieout.trees import Tree
 
 _EXCERPT_LINES = 8

@@ -7,9 +7,9 @@ from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import Ruling, quote, refuses
 from tieout.ledger.search import Search
-from tieout.syntax.model import Check
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import words
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import words
 
 
 def find(pairing: Pairing, search: Search) -> Iterator[Ruling]:

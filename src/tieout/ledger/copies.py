@@ -10,9 +10,9 @@ from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.reach import instance
 from tieout.ledger.ruling import Ruling, quote, refuses
-from tieout.syntax.model import Check, Scope
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_name, words
+from tieout.old_syntax.model import Check, Scope
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import is_name, words
 
 _FLOOR = 0.55
 _MOST = 40

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import outcome_tokens
-from tieout.syntax.model import Check, Outcome
-from tieout.syntax.tokens import Tokens, is_constant, is_literal, is_name, words, words_of
+from tieout.old_syntax.model import Check, Outcome
+from tieout.old_syntax.tokens import Tokens, is_constant, is_literal, is_name, words, words_of
 
 _ORDER = ("<", ">", "==")
 _NEGATIVE = words_of("no not non skip disable disabled without ignore hide hidden invalid missing deny off")

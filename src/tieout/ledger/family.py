@@ -10,9 +10,9 @@ from tieout.ledger.inventory import Inventory
 from tieout.ledger.library import Library
 from tieout.ledger.reach import EVERYTHING, Quest, Reach, instance
 from tieout.ledger.successors import Successors
-from tieout.syntax.model import Check
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import NAME
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import NAME
 
 _MOST = 60
 _BUDGET = 1_200_000

@@ -8,9 +8,9 @@ from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import key, outcome_tokens, setting
 from tieout.ledger.twins import Twins
-from tieout.syntax.language import types
-from tieout.syntax.model import Check
-from tieout.syntax.tokens import is_constant, is_literal, words
+from tieout.old_syntax.language import types
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.tokens import is_constant, is_literal, words
 
 _BOUNDS = types("min max clamp Min Max saturating_sub checked_sub")
 _RAISING = types(

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from tieout.evidence import Unread
 from tieout.ledger import paths
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.source import Function, SourceFile
-from tieout.syntax.tokens import NAME, is_name, names_in
-from tieout.syntax.walker import MAX_DEPTH
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.source import Function, SourceFile
+from tieout.old_syntax.tokens import NAME, is_name, names_in
+from tieout.old_syntax.walker import MAX_DEPTH
 from tieout.trees import Entry, Tree
 
 MAX_BYTES = 2 << 20

@@ -12,7 +12,7 @@ from tieout.ledger.losses import Losses
 from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import LOSSES, Ruling, Status
 from tieout.ledger.search import Search
-from tieout.syntax.model import Check
+from tieout.old_syntax.model import Check
 
 
 def judge(pairing: Pairing, search: Search) -> list[Ruling]:

@@ -8,9 +8,9 @@ from itertools import islice
 
 from tieout.ledger import paths
 from tieout.ledger.inventory import MAX_BYTES, Inventory
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.source import Function, SourceFile
-from tieout.syntax.tokens import NAME
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.source import Function, SourceFile
+from tieout.old_syntax.tokens import NAME
 
 _NEIGHBOURS = 80
 _DEFINED = re.compile(

@@ -12,9 +12,9 @@ from tieout.ledger.pair import Pairing
 from tieout.ledger.retirement import Remains
 from tieout.ledger.ruling import Ruling, quote
 from tieout.ledger.similarity import outcome_tokens
-from tieout.syntax.model import Check
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_constant, is_name, words
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import is_constant, is_name, words
 
 _KINDS = {"handler": 0.8, "call": 0.75, "raise": 0.8, "reset": 0.5}
 _FORMS = {"if": 0.8, "assert": 0.9, "arm": 0.8, "choice": 0.65, "loop": 0.6, "value": 0.55}

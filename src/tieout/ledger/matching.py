@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from tieout.ledger.similarity import Lens, key, outcome_tokens, setting
-from tieout.syntax.language import types
-from tieout.syntax.model import Check
-from tieout.syntax.tokens import Tokens, is_literal, words
+from tieout.old_syntax.language import types
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.tokens import Tokens, is_literal, words
 
 PAIRED = ("condition", "handler", "call", "raise", "reset")
 _PROTECTIVE = types(

@@ -8,9 +8,9 @@ from msgspec import Struct
 from tieout.evidence import Span
 from tieout.files import decode_text
 from tieout.ledger.inventory import in_test_range
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.model import Check, Statement
-from tieout.syntax.source import SourceFile
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.model import Check, Statement
+from tieout.old_syntax.source import SourceFile
 
 
 class Mutation(Struct, frozen=True):

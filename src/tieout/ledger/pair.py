@@ -10,9 +10,9 @@ from tieout.ledger.family import Families
 from tieout.ledger.inventory import Inventory, Progress
 from tieout.ledger.similarity import Lens
 from tieout.ledger.successors import Successors
-from tieout.syntax.model import Check
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_name, words
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import is_name, words
 
 # The least score for a counterpart. The further away it lies, the more look-alikes there are.
 _NEAR, _RELATED, _FAR, _ANYWHERE = 0.5, 0.56, 0.62, 0.7

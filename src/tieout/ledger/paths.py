@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from tieout.errors import TieoutError
-from tieout.syntax.grammars import grammar_for, suffix
+from tieout.old_syntax.grammars import grammar_for, suffix
 
 Role = Literal["source", "test", "generated", "vendored", "unsupported", "other"]
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from tieout.change.identity import Ids
 from tieout.evidence import Finding, Severity, Span
 from tieout.ledger.account import Account
-from tieout.ledger.identity import Ids
 from tieout.ledger.pair import Pairing
 from tieout.ledger.ruling import LOSSES, Ruling, contrast, noun, quote
-from tieout.syntax.model import Check, Statement
+from tieout.old_syntax.model import Check, Statement
 
 ALARM, ERROR = 0.42, 0.7
 MAX_LINES = 40

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from tieout.ledger.inventory import Side
 from tieout.ledger.library import Library
-from tieout.syntax.model import Argument, Check
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import Tokens, words
+from tieout.old_syntax.model import Argument, Check
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import Tokens, words
 
 _DEPTH = 6
 _RELATED = 0.2

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from itertools import compress, count
 
-from tieout.syntax.language import types
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_name, words_of
+from tieout.old_syntax.language import types
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import is_name, words_of
 
 _KEYWORDS = types(
     "if else elif for while return raise throw try except catch finally with def fn func function match "

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
-from tieout.syntax.model import Check, Statement
+from tieout.old_syntax.model import Check, Statement
 
 
 class Remains:

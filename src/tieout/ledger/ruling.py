@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tieout.ledger.account import Account
-from tieout.syntax.model import Check
+from tieout.old_syntax.model import Check
 
 Status = Literal["kept", "moved", "merged", "changed", "dropped", "bypassed", "retired", "waived"]
 STATUSES: tuple[Status, ...] = (

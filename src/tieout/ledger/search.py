@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tieout.ledger import paths
 from tieout.ledger.inventory import MAX_BYTES, Inventory
-from tieout.syntax.tokens import is_word_break, names_in
+from tieout.old_syntax.tokens import is_word_break, names_in
 
 
 class Search:

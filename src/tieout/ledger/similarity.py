@@ -8,9 +8,9 @@ from functools import cached_property
 
 from tieout.ledger import renames
 from tieout.ledger.inventory import Inventory
-from tieout.syntax.model import Check, Outcome
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import Tokens, is_constant, is_literal, tokenise, words
+from tieout.old_syntax.model import Check, Outcome
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import Tokens, is_constant, is_literal, tokenise, words
 
 Words = frozenset[str]
 _PLAIN = ("str", "string", "int", "number", "dict", "list", "object", "function", "boolean", "bool", "error")

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
-from tieout.syntax.source import MODULE, Function
-from tieout.syntax.tokens import dice, words
+from tieout.old_syntax.source import MODULE, Function
+from tieout.old_syntax.tokens import dice, words
 
 _SHORTLIST = 8
 _COMMON = 60

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from tieout.ledger.account import Account
 from tieout.ledger.pair import Pairing
 from tieout.ledger.similarity import key, outcome_tokens
-from tieout.syntax.model import Check, Scope
-from tieout.syntax.tokens import Tokens, is_constant, words
+from tieout.old_syntax.model import Check, Scope
+from tieout.old_syntax.tokens import Tokens, is_constant, words
 
 
 class Twins:

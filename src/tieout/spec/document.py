@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from tieout.contract.paths import matches, name_of, parents
-from tieout.ledger.paths import role_of
+from tieout.filekinds import role_of
 
 _NUMBERED = re.compile(r"[\s#>*_|\[+-]*((?:[A-Z]{1,4}-?)\d+(?:\.\d+)*\b|\(?\d+(?:\.\d+)*[.)](?=[\s*_]))")
 _BULLET = re.compile(r"\s*[-*+\u2022]\s")

@@ -8,13 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tieout.evidence import Span
+from tieout.filekinds import is_generated, role_of
 from tieout.files import decode_text
 from tieout.ledger.mutate import Mutation, mutations
-from tieout.ledger.paths import is_generated, role_of
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.source import SourceFile
 from tieout.spec.document import Document
 from tieout.spec.work import Work
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.source import SourceFile
 
 NEAR = 3
 """How many lines off a finding may be."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from tieout.ledger.paths import role_of
+from tieout.filekinds import role_of
 from tieout.spec.document import Document
 from tieout.trees import Entry, Revision, Tree, WorkTree
 

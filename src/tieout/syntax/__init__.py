@@ -1,1 +1,1 @@
-"""tree-sitter to one model of code."""
+"""Source files of every parsed language as one model of code. No parser node leaves this package."""

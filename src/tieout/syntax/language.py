@@ -1,60 +1,129 @@
-"""What a language must say about its grammar to be lowered."""
+"""What a language must say about itself, and the lowering that reads it."""
 
-import re
+import importlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
+import tree_sitter
 from tree_sitter import Node
 
-from tieout.syntax.model import Exit
+from tieout.syntax.model import NOTHING, Code, Kind, Parts, Routine
 
-if TYPE_CHECKING:
-    from tieout.syntax.conditions import Atom
-    from tieout.syntax.walker import Walker
+MAX_DEPTH = 200
+_PUNCTUATION = frozenset(("(", ")", "[", "]", "{", "}", ",", ";", "\n", "\0"))
 
-Handler = Callable[["Walker", Node], None]
+Rule = Callable[["Lowering", Node], Code]
 
 
 class Language(NamedTuple):
-    """Node types, by the part they play. A mapping gives the fields to read."""
-
-    lexicon: str
-    containers: Mapping[str, str]
-    """Classes and modules, with the field that names them. Their `body` holds definitions."""
-    envelopes: frozenset[str]
-    """Nodes that only wrap definitions: an export, a decorated function, a group of constants."""
-    types: frozenset[str]
-    imports: frozenset[str]
-    functions: frozenset[str]
-    nesting: re.Pattern[bytes]
-    """A body in which this finds nothing holds no named function."""
-    blocks: frozenset[str]
-    opaque: frozenset[str]
-    """Nodes that hold no check."""
-    wrappers: frozenset[str]
-    """Expressions that mean their first child: parentheses, `await`, casts."""
-    calls: Mapping[str, str]
-    """With the field of the callee."""
-    keywords: Mapping[str, tuple[str, str]]
-    """Named arguments, and the members of an object that is passed as options."""
-    assignments: Mapping[str, tuple[str, str]]
-    exits: Mapping[str, Exit]
-    binaries: frozenset[str]
-    negations: frozenset[str]
-    tables: frozenset[str]
-    """Collection literals."""
-    handlers: Mapping[str, Handler]
-    """Whatever data cannot say."""
-    atoms: Mapping[str, Callable[["Walker", Node], "Iterable[Atom] | None"]]
-    """Conditions peculiar to the language. None leaves a node to the general rules."""
+    name: str
+    grammars: Mapping[str, str]
+    """`package:function` by file suffix. The suffix "" is for all others."""
+    rules: Mapping[str, Rule]
+    """By node type. Any other node is kept whole, as code of the kind `other`."""
+    constructors: tuple[str, ...] = ()
+    """Methods that are called by the name of their class."""
+    implicit_self: bool = False
+    """A method reaches the members of its class without naming a receiver."""
+    block_scope: bool = True
+    """A local that is declared in a block ends with it."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot parse, keeping every offset."""
 
+    def parse(self, suffix: str, source: bytes) -> Node:
+        grammar = _load(self.grammars.get(suffix) or self.grammars[""])
+        return tree_sitter.Parser(grammar).parse(self.prepare(source)).root_node
 
-def types(names: str) -> frozenset[str]:
-    return frozenset(names.split())
+
+@cache
+def _load(grammar: str) -> tree_sitter.Language:
+    package, _, function = grammar.partition(":")
+    return tree_sitter.Language(getattr(importlib.import_module(package), function)())
 
 
-def parts(node: Node) -> list[Node]:
+class Lowering:
+    """Turns the nodes of one file into `Code`. A language's rules call back into it."""
+
+    def __init__(self, language: Language, source: bytes) -> None:
+        self.source = source
+        self.receiver = ""
+        """The name that the function being lowered gives its receiver, if it is not `self` already."""
+        self._rules = language.rules
+        self._depth = 0
+
+    def __call__(self, node: Node | None) -> Code:
+        if node is None:
+            return NOTHING
+        if self._depth > MAX_DEPTH:
+            return self.make("other", node, text=" ".join(self.text(node).split()))
+        self._depth += 1
+        # Rules rely on the shape that the grammar promises, and a node with an error need not have it.
+        rule = self._rules.get(node.type)
+        if rule is None:
+            code = self.whole(node)
+        elif node.has_error:
+            try:
+                code = rule(self, node)
+            except (IndexError, ValueError):
+                code = self.whole(node)
+        else:
+            code = rule(self, node)
+        self._depth -= 1
+        return code
+
+    def whole(self, node: Node) -> Code:
+        """A node with all its children, keywords and operators."""
+        kids, words = [], [node.type]
+        for child in node.children:
+            if child.is_named:
+                if (not child.is_extra or child.is_error) and (kid := self(child)) is not NOTHING:
+                    kids.append(kid)
+            elif child.type not in _PUNCTUATION:
+                words.append(f"{len(kids)}{child.type}")  # The position tells `a[1:]` from `a[:1]`.
+        text = " ".join(words) if node.child_count else self.text(node)
+        return Code("other", text, tuple(kids), node.start_byte, node.end_byte)
+
+    def text(self, node: Node | None) -> str:
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+
+    def field(self, node: Node, name: str) -> Code:
+        return self(node.child_by_field_name(name))
+
+    def name(self, node: Node, field: str = "name") -> str:
+        return self.text(node.child_by_field_name(field))
+
+    def each(self, nodes: Iterable[Node]) -> tuple[Code, ...]:
+        return tuple([code for node in nodes if (code := self(node)) is not NOTHING])
+
+    def inside(self, node: Node | None) -> tuple[Code, ...]:
+        return self.each(parts(node))
+
+    def make(self, kind: Kind, node: Node | Code, *kids: Code, text: str = "") -> Code:
+        if isinstance(node, Code):
+            return Code(kind, text, kids, node.start, node.end)
+        return Code(kind, text, kids, node.start_byte, node.end_byte)
+
+    def routine(
+        self, node: Node, name: str, read: Callable[[], Parts], receiver: str | None = None
+    ) -> Routine:
+        """A function, whose `read` runs later. Without a `receiver` it has that of the code around it."""
+        own = self.receiver if receiver is None else receiver
+
+        def later() -> Parts:
+            outer, self.receiver = self.receiver, own
+            found = read()
+            self.receiver = outer
+            return found
+
+        return Routine("function", name, (), node.start_byte, node.end_byte, later, node.has_error)
+
+
+def parts(node: Node | None) -> list[Node]:
     """The named children that are not comments."""
-    return [child for child in node.named_children if not child.is_extra]
+    return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
+
+
+def table(rules: Mapping[str, Rule]) -> dict[str, Rule]:
+    """Spread keys that list several node types."""
+    return {name: rule for names, rule in rules.items() for name in names.split()}

@@ -1,129 +1,103 @@
-"""The one model of code that every language is lowered into. Positions are byte offsets."""
+"""The one tree that every language is lowered into. Positions are byte offsets."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from tieout.syntax.tokens import Tokens
-
-if TYPE_CHECKING:
-    from tieout.syntax.source import Function
-
-Exit = Literal["raise", "return", "continue", "break", "", "unknown"]
-Form = Literal["if", "assert", "arm", "choice", "loop", "value", "catch", "closure", "cleanup", "plain"]
-Kind = Literal["condition", "handler", "call", "raise", "reset", "argument", "error", "entry", "default"]
-
-
-class Outcome(NamedTuple):
-    """What happens on one side of a test."""
-
-    exit: Exit = ""
-    """Returning an error counts as raising it. `unknown` is for a test whose result is only a value."""
-    detail: str = ""
-    """The type raised, or the literal returned."""
-    text: bytes = b""
-    implicit: bool = False
-    """There is no such branch: this is the code after the statement."""
-    idle: bool = False
-    """It does nothing but log."""
-
-
-NOTHING = Outcome(implicit=True)
-UNKNOWN = Outcome("unknown")
-
-
-class Statement(Struct, eq=False):
-    """The construct that holds one or more checks, or that other statements lie within."""
-
-    form: Form
-    start: int
-    end: int
-    scope: "Scope | None"
-    taken: Outcome = UNKNOWN
-    skipped: Outcome = UNKNOWN
-    test: tuple[int, int] = (0, 0)
-    label: Tokens = ()
-    """What tells it from its siblings: a condition's tokens, or the call that receives a closure."""
-    checks: "list[Check]" = field(default_factory=list)
-    alone: bool = False
-    """It can be cut out whole, leaving valid code."""
+Kind = Literal[
+    "nothing",
+    "name",  # text. The receiver of a method is always `self`.
+    "literal",  # text: a number, `true`, `false`, `null`, or `"` and then a string's content
+    "template",  # the literal and computed pieces of a string
+    "attr",  # text is the member: (object,)
+    "index",  # (object, key)
+    "call",  # (callee, *arguments); a named argument is a pair. text is "markup" for an element of JSX.
+    "pair",  # text is the key: (value,)
+    "record",  # pairs and spreads; text is the type, if it has one
+    "list",  # text is "" for a list, or "tuple" or "set"
+    "op",  # text is the operator: (*operands,)
+    "and",
+    "or",
+    "not",
+    "matches",  # (subject, pattern); a lower-case name in the pattern is bound
+    "default",  # in a pattern: (pattern, value)
+    "collect",  # a comprehension; text is what it builds: (loop,), with a `yield` op innermost
+    "checked",  # a call whose error is passed on: (call, *how the error is wrapped)
+    "block",  # text is "value" when the last child is its value, "flat" when it is no scope
+    "if",  # text is "if", "choice", "case", "assert" or "let": (test, body, test, body, ..., otherwise)
+    "loop",  # text "each": (target, source, body); text "while": (test, step, body)
+    "assign",  # text is "let" for a declaration: (target, value)
+    "return",
+    "raise",
+    "fail",  # returns an error, as Go and Rust do
+    "break",
+    "continue",
+    "try",  # (body, *catches, finally or nothing)
+    "catch",  # (name, body, *types)
+    "with",  # (resource, body)
+    "defer",  # text is the keyword: (code,)
+    "function",  # a `Routine`; text is its name, `Owner.name` if it is defined outside its class
+    "parameter",  # (pattern, default, *annotations that do something)
+    "class",  # text is its name: (body, *bases and decorators)
+    "type",  # text is its name. It declares no behaviour.
+    "import",  # text is the module: pairs of a local name and the name taken, `*` for the module
+    "test",  # code that only tests compile: (code,)
+    "other",  # text is the grammar's name for it, with its keywords and operators
+]
 
 
-class Scope(NamedTuple):
-    """One branch of a statement."""
-
-    statement: Statement
-    taken: bool = True
-
-
-class Argument(NamedTuple):
-    name: str
-    """Empty when positional, `*` when spread."""
-    value: Tokens
-    start: int
-    end: int
-
-
-class Check(Struct, eq=False):
-    """The smallest thing that a change can lose: one operand of a condition, one call, one caught type.
-
-    An `entry` (a row of a table) and a `default` (`?.`, `unwrap_or`) are only ever counterparts.
-    """
-
+class Code(Struct, eq=False, gc=False):
     kind: Kind
-    function: "Function"
-    statement: Statement
+    text: str
+    kids: tuple["Code", ...]
     start: int
     end: int
-    left: Tokens
-    """A condition's subject, or what is called."""
-    op: str = ""
-    """`==`, `<`, `>`, `in`, `is`, or empty for truth. `a >= b` is a negated `<`."""
-    right: Tokens = ()
-    """What the subject is compared with, or a call's arguments."""
-    negated: bool = False
-    flavour: str = ""
-    """For truth, `null` or `empty`. For a call, `effect` when its result is unused."""
-    joint: str = ""
-    """`and` or `or`, after pushing negations inward, where the condition has other operands."""
-    origin: Tokens = ()
-    """What its local variables and constants were assigned."""
-    minor: bool = False
-    """Losing it says nothing, so the ledger lists it only when it changed."""
-    arguments: tuple[Argument, ...] = ()
-    error: "Check | None" = None
-    """The `?` or `if err != nil` that examines this call's failure."""
-    ignores_error: bool = False
-    source: "Check | None" = None
-    """Set on a copy of a helper's check, as seen from one call of that helper."""
-    via: "Check | None" = None
-    """That call."""
+
+    def walk(self) -> Iterator["Code"]:
+        """Itself and all inside it, in source order, without entering functions."""
+        pending: list[Code] = [self]
+        while pending:
+            yield (code := pending.pop())
+            pending += reversed(code.kids)
+
+
+NOTHING = Code("nothing", "", (), 0, 0)
+
+
+class Parts(NamedTuple):
+    parameters: tuple[Code, ...]
+    body: Code
+    modifiers: tuple[Code, ...] = ()
+    """Decorators, annotations, and keywords that change behaviour, such as `async`."""
+
+
+class Routine(Code, gc=True):
+    """A function. Its inside is lowered when first asked for, since most functions did not change."""
+
+    _parts: Callable[[], Parts] | Parts
+    has_error: bool = False
 
     @property
-    def name(self) -> str:
-        return self.left[-1] if self.left else ""
+    def parts(self) -> Parts:
+        if not isinstance(self._parts, Parts):
+            self._parts = self._parts()
+        return self._parts
 
-    @property
-    def tokens(self) -> Tokens:
-        return self.left + self.right
 
-    @property
-    def root(self) -> "Check":
-        return self.source or self
+def walk_all(code: Code) -> Iterator[Code]:
+    """Like `Code.walk`, but into functions too."""
+    pending = [code]
+    while pending:
+        yield (code := pending.pop())
+        if isinstance(code, Routine):
+            pending += (code.parts.body, *reversed(code.parts.parameters), *reversed(code.parts.modifiers))
+        else:
+            pending += reversed(code.kids)
 
-    @property
-    def when_true(self) -> Outcome:
-        return self.statement.skipped if self.negated else self.statement.taken
 
-    @property
-    def when_false(self) -> Outcome:
-        return self.statement.taken if self.negated else self.statement.skipped
-
-    def scopes(self) -> list[Scope]:
-        """The branches that it lies in, innermost first, through the call that reaches it."""
-        found = []
-        scope = self.statement.scope
-        while scope:
-            found.append(scope)
-            scope = scope.statement.scope
-        return found + self.via.scopes() if self.via else found
+def dotted(code: Code) -> str:
+    """`a.b.c` for a name or a chain of members, `.c` for a member of anything else, else nothing."""
+    if code.kind == "attr":
+        return f"{dotted(code.kids[0])}.{code.text}"
+    return code.text if code.kind == "name" else ""

@@ -8,7 +8,7 @@ from tieout.contract.snapshot import Files
 from tieout.contract.stages import expected, shape
 from tieout.contract.stages.source import outline_of
 from tieout.errors import TieoutError, nearest
-from tieout.syntax.grammars import GRAMMARS, grammar_for, suffix
+from tieout.old_syntax.grammars import GRAMMARS, grammar_for, suffix
 
 
 def validate(case: Case, title: str) -> Case:

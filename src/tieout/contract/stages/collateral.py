@@ -11,8 +11,8 @@ from tieout.contract.runners.pytest_runner import HOOK_FILES
 from tieout.contract.snapshot import Files, describe_change, differing
 from tieout.contract.stages import committed
 from tieout.contract.stages.source import is_unreadable_code, new_faults, outline_of
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.outline import COMPUTED
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.outline import COMPUTED
 
 
 def check(case: Case, candidate: Candidate) -> list[Check]:

@@ -11,7 +11,7 @@ from tieout.contract.paths import matches, parents
 from tieout.contract.result import Check, list_mismatch
 from tieout.contract.snapshot import Files, content_of
 from tieout.files import decode_text
-from tieout.syntax.grammars import suffix
+from tieout.old_syntax.grammars import suffix
 
 
 class Rule(NamedTuple):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from tieout.syntax.grammars import grammar_for
+from tieout.old_syntax.grammars import grammar_for
 
 _PYTHON = re.compile(
     rb"(?m)^[ \t]*(?:from ([\w.]+) import (\([^)]*\)|(?:\\\n|[^\n#])+)|import ((?:[\w.]+(?: as \w+)?,? ?)+))"

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from tieout.change.identity import Ids
 from tieout.evidence import Finding
 from tieout.ledger import paths
-from tieout.ledger.identity import Ids
 from tieout.ledger.inventory import Inventory
 from tieout.ledger.leftovers import bindings, imports
 from tieout.ledger.leftovers.removals import Removals, Removed
@@ -18,7 +18,7 @@ from tieout.ledger.leftovers.text import Text
 from tieout.ledger.rank import Ranked
 from tieout.ledger.search import Search, present
 from tieout.ledger.successors import Successors
-from tieout.syntax.language import types
+from tieout.old_syntax.language import types
 
 # An import under `try`, or in a test that expects it to fail, may be meant to fail.
 _OPTIONAL = re.compile(rb"(try:|raises\(.*:|#\[path.*\])\s*(from |import |(pub )?mod )?$")

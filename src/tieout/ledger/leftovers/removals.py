@@ -12,9 +12,9 @@ from tieout.ledger.leftovers import bindings
 from tieout.ledger.leftovers.imports import module_of
 from tieout.ledger.leftovers.text import Text, is_document, is_history
 from tieout.ledger.search import Search, present
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.source import SourceFile
-from tieout.syntax.tokens import words_of
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.source import SourceFile
+from tieout.old_syntax.tokens import words_of
 
 
 class Removed(NamedTuple):

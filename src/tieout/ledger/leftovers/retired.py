@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tieout.change.identity import Ids
 from tieout.errors import TieoutError
 from tieout.evidence import Finding
 from tieout.ledger import paths
-from tieout.ledger.identity import Ids
 from tieout.ledger.leftovers.text import Text
 from tieout.ledger.rank import Ranked
 from tieout.ledger.search import Search

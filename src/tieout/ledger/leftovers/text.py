@@ -8,8 +8,8 @@ from typing import Literal
 from tieout.evidence import Span
 from tieout.files import decode_text
 from tieout.ledger.search import occurrences
-from tieout.syntax.grammars import grammar_for, suffix
-from tieout.syntax.source import SourceFile
+from tieout.old_syntax.grammars import grammar_for, suffix
+from tieout.old_syntax.source import SourceFile
 
 _DOCUMENTS = ("md", "mdx", "markdown", "rst", "txt", "adoc")
 _HISTORY = re.compile(r"(?i)(^|/)\.?(change(s|log|set)|history|news|release[-_ ]?notes|migrat|upgrad)")

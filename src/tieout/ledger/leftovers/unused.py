@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from tieout.change.identity import Ids
 from tieout.evidence import Finding
-from tieout.ledger.identity import Ids
 from tieout.ledger.pair import Pairing
 from tieout.ledger.rank import Ranked
 from tieout.ledger.search import Search
-from tieout.syntax.source import Function, SourceFile
+from tieout.old_syntax.source import Function, SourceFile
 
 _MOST = 300
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tieout.syntax.language import types
-from tieout.syntax.model import Check
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import Tokens, dice, is_constant, is_literal, words
+from tieout.old_syntax.language import types
+from tieout.old_syntax.model import Check
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import Tokens, dice, is_constant, is_literal, words
 
 _CALL = re.compile(
     rb"(await |self\.|pytest\.|t\.|Assert\w*\.|\w+::)*"

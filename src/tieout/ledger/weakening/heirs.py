@@ -4,8 +4,8 @@ import re
 
 from tieout.ledger.weakening.assertions import Assertion, assertions, likeness, without
 from tieout.ledger.weakening.suite import Suite
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import is_literal, is_name, words
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import is_literal, is_name, words
 
 _MOST = 150
 _VALUE = re.compile(r'["\d]|(true|false|null)$')

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 
+from tieout.change.identity import Ids
 from tieout.evidence import Finding, Severity, Span
 from tieout.ledger import renames
-from tieout.ledger.identity import Ids
 from tieout.ledger.rank import Ranked
 from tieout.ledger.ruling import contrast, quote
 from tieout.ledger.weakening.assertions import Assertion, assertions, likeness, without
 from tieout.ledger.weakening.heirs import Heirs
 from tieout.ledger.weakening.suite import Suite, is_test
-from tieout.syntax.source import Function
-from tieout.syntax.tokens import Tokens, is_literal, is_name
+from tieout.old_syntax.source import Function
+from tieout.old_syntax.tokens import Tokens, is_literal, is_name
 
 _MOST = 150
 

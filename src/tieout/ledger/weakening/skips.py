@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from tieout.change.identity import Ids
 from tieout.evidence import Finding
-from tieout.ledger.identity import Ids
 from tieout.ledger.leftovers.text import Text
 from tieout.ledger.rank import Ranked
 from tieout.ledger.weakening.suite import Suite, files_of
-from tieout.syntax.source import MODULE, Function, SourceFile
+from tieout.old_syntax.source import MODULE, Function, SourceFile
 
 _MARKERS = {
     "python": rb"mark\.(?:skip(?:if)?|xfail)\b|pytest\.(?:skip|xfail)\("

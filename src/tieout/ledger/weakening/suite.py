@@ -6,8 +6,8 @@ from functools import cached_property
 
 from tieout.ledger.inventory import Inventory, Side, in_test_range
 from tieout.ledger.successors import Successors
-from tieout.syntax.source import Function, SourceFile
-from tieout.syntax.tokens import words_of
+from tieout.old_syntax.source import Function, SourceFile
+from tieout.old_syntax.tokens import words_of
 
 _FAMILY = 40
 _CASE = re.compile(rb"[xf]?(it|test|specify)\b(?!\.describe)")

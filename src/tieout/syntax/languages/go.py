@@ -1,133 +1,243 @@
-"""Go. `if err != nil` is tied to the call whose error it examines."""
+"""Go. A call and the `if err != nil { return err }` after it become one checked call."""
 
 import re
 
 from tree_sitter import Node
 
-from tieout.syntax import conditions, flow, tokens
-from tieout.syntax.calls import lower_call
-from tieout.syntax.language import Language, parts, types
-from tieout.syntax.model import Scope, Statement
-from tieout.syntax.walker import Walker
+from tieout.syntax import rules
+from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.model import NOTHING, Code, Parts, dotted
 
-_ERROR = re.compile(r"\w*[eE]rr\w*|e")
-
-
-def _assignment(walker: Walker, node: Node) -> None:
-    target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
-    if target is None or value is None:
-        return
-    value = parts(value)[0] if len(parts(value)) == 1 else value
-    names = walker.tokens(target)
-    if value.type != "call_expression" or not names:
-        walker.assign(node, target, value)
-        return
-    fallible = bool(_ERROR.fullmatch(names[-1]))
-    call = lower_call(walker, value, effect=set(names[: -1 if fallible else None]) <= {"_"})
-    walker.locals.update(dict.fromkeys(names, value))
-    if call:
-        call.ignores_error = fallible or names[-1] == "_"  # Until something reads the variable.
-    if call and fallible:
-        walker.fallible[names[-1]] = call
+_ERROR = re.compile(r"(.*\.)?(err|[Ee]rr[A-Z0-9]\w*|\w+Err|Errorf|Wrapf?|\w*Error)|errors\.\w+")
+_FATAL = re.compile(r"panic|os\.Exit|log\.(Fatal|Panic)\w*")
 
 
-def _tie(walker: Walker, statement: Statement) -> None:
-    for check in statement.checks:
-        for name in check.tokens:
-            if call := walker.fallible.get(name):
-                call.ignores_error = False
-                if check.left == (name,) and check.flavour == "null" and call.error is None:
-                    check.kind, call.error = "error", check
-                    check.minor = False
+def _values(low: Lowering, node: Node) -> Code:
+    kids = low.inside(node)
+    return kids[0] if len(kids) == 1 else low.make("list", node, *kids, text="tuple")
 
 
-def _identifier(walker: Walker, node: Node) -> None:
-    if walker.fallible and (call := walker.fallible.get("".join(walker.tokens(node)))):
-        call.ignores_error = False
+def _is_error(code: Code) -> bool:
+    return bool(_ERROR.fullmatch(dotted(code.kids[0] if code.kind == "call" else code)))
 
 
-def _return(walker: Walker, node: Node) -> None:
-    values = [each for listed in parts(node) for each in parts(listed)]
-    for name, call in walker.fallible.items():
-        if not values or name in walker.tokens(node):
-            call.ignores_error = False
-    walker.leave(node, values)
+def _return(low: Lowering, node: Node) -> Code:
+    """`return x, nil` returns `x`, and `return zero, err` fails."""
+    value = rules.first(low, node)
+    *rest, error = value.kids if value.text == "tuple" else (value,)
+    if _is_error(error):
+        return low.make(
+            "fail", node, error, *(each for each in rest if each.kind not in ("literal", "record"))
+        )
+    if error.text == "null" and error.kind == "literal" and _returns_error(low, node):
+        value = low.make("list", value, *rest, text="tuple") if rest[1:] else next(iter(rest), NOTHING)
+    return low.make("return", node, *([] if value is NOTHING else [value]))
 
 
-def _for(walker: Walker, node: Node) -> None:
+def _returns_error(low: Lowering, node: Node | None) -> bool:
+    while node and node.type not in ("function_declaration", "method_declaration", "func_literal"):
+        node = node.parent
+    return node is not None and low.name(node, "result").rstrip(") \n\t,").endswith("error")
+
+
+def _join(statement: Code, follower: Code) -> Code | None:
+    """The checked call that two statements make, if they do."""
+    if statement.kind != "assign" or follower.kind != "if" or follower.kids[2:] != (NOTHING,):
+        return None
+    (target, call), (test, body, _) = statement.kids, follower.kids
+    *kept, error = target.kids if target.text == "tuple" else (target,)
+    is_tested = test.text == "!=" and [each.text for each in test.kids] == [error.text, "null"]
+    if call.kind != "call" or not is_tested or [each.kind for each in body.kids] != ["fail"]:
+        return None
+    wrapped = body.kids[0].kids[0]
+    how = [each for each in wrapped.kids if each.text != error.text] if wrapped.kind == "call" else [wrapped]
+    how = [each for each in how if each.text != error.text]
+    checked = Code("checked", "", (call, *how), follower.start, follower.end)
+    if all(each.text == "_" for each in kept):
+        return checked
+    target = Code("list", "tuple", tuple(kept), target.start, target.end) if kept[1:] else kept[0]
+    return Code("assign", statement.text, (target, checked), statement.start, statement.end)
+
+
+def _statements(low: Lowering, node: Node) -> list[Code]:
+    found: list[Code] = []
+    for listed in parts(node):
+        for code in low.inside(listed) if listed.type == "statement_list" else ():
+            if found and (joined := _join(found[-1], code)):
+                found[-1] = joined
+            else:
+                found.append(code)
+    return found
+
+
+def _initialised(low: Lowering, node: Node, code: Code) -> Code:
+    start = low.field(node, "initializer")
+    if start is NOTHING:
+        return code
+    return _join(start, code) or low.make("block", node, start, code)
+
+
+def _assignment(low: Lowering, node: Node) -> Code:
+    found = rules.augmented(low, node)
+    return found.kids[1] if found.kids[0].text == "_" else found
+
+
+def _call(low: Lowering, node: Node) -> Code:
+    found = rules.call()(low, node)
+    return low.make("raise", node, found) if _FATAL.fullmatch(dotted(found.kids[0])) else found
+
+
+def _composite(low: Lowering, node: Node) -> Code:
+    kids = low.inside(node.child_by_field_name("body") or node)
+    kind = re.sub(r"\w+\.|\s", "", low.name(node, "type"))
+    is_list = kind.startswith("[") or any(each.kind != "pair" and each.text != ":" for each in kids)
+    return low.make("list", node, *kids) if is_list else low.make("record", node, *kids, text=kind)
+
+
+def _keyed(low: Lowering, node: Node) -> Code:
+    key, value = low.inside(node)
+    return (
+        low.make("pair", node, value, text=key.text)
+        if key.kind == "name"
+        else rules.pair(low, node, key, value)
+    )
+
+
+def _for(low: Lowering, node: Node) -> Code:
     head = parts(node)[0]
-    if head.type == "for_clause":
-        flow.loop(walker, node, head.child_by_field_name("condition"))
-    else:
-        flow.loop(walker, node, None if head.type in ("range_clause", "block") else head)
-
-
-def _switch(walker: Walker, node: Node) -> None:
-    walker.visit_all([node.child_by_field_name("initializer"), subject := node.child_by_field_name("value")])
-    arms = []
-    for case in (each for each in parts(node) if each.type.endswith("_case")):
-        values = [each for listed in case.children_by_field_name("value") for each in parts(listed)]
-        if case.type == "type_case":
-            atoms = flow.labels(walker, walker.tokens(subject), case.children_by_field_name("type"), "is")
-        elif case.type == "communication_case":
-            atoms = [conditions.truth(each, walker.tokens(each)) for each in parts(case)[:1]]
-        elif subject:
-            atoms = flow.labels(walker, walker.tokens(subject), values)
+    if head.type == "range_clause":
+        target, source = low.field(head, "left"), low.field(head, "right")
+        if target.text == "tuple" and target.kids[0].text == "_":
+            target = target.kids[1]
         else:
-            atoms = [atom for value in values for atom in conditions.split(walker, value)]
-        body = [each for listed in parts(case) if listed.type == "statement_list" for each in parts(listed)]
-        arms.append(flow.Arm(case, atoms, body))
-    flow.switch(walker, arms)
+            source = low.make("op", source, source, text="range")
+        return low.make("loop", node, target, source, low.field(node, "body"), text="each")
+    if head.type == "for_clause":
+        return rules.counted_loop(
+            low, node, *(low.field(head, each) for each in ("initializer", "condition", "update"))
+        )
+    return rules.counted_loop(low, node, NOTHING, NOTHING if head.type == "block" else low(head), NOTHING)
 
 
-def _defer(walker: Walker, node: Node) -> None:
-    statement = walker.statement("cleanup" if node.type == "defer_statement" else "closure", node)
-    with walker.inside(Scope(statement)):
-        for call in parts(node):
-            callee = call.child_by_field_name("function")
-            if callee and callee.type == "func_literal":
-                walker.visit(callee)
-            elif callee:
-                lower_call(walker, call, effect=True)
+def _switch(low: Lowering, node: Node) -> Code:
+    subject, arms = low.field(node, "value"), []
+    for case in (each for each in parts(node) if each.type.endswith("_case")):
+        tests = [
+            rules.equals(subject, each, "instanceof")
+            for each in low.each(case.children_by_field_name("type"))
+        ]
+        tests += low.each(case.children_by_field_name("communication"))
+        for value in low.inside(case.child_by_field_name("value")):
+            tests.append(value if subject is NOTHING else rules.equals(subject, value))
+        arms.append(
+            (rules.any_of(tests) if tests else None, low.make("block", case, *_statements(low, case)))
+        )
+    found = rules.cases(low, node, arms)
+    if alias := node.child_by_field_name("alias"):
+        found = low.make("block", node, low.make("assign", alias, low(alias), subject, text="let"), found)
+    return _initialised(low, node, found)
 
 
-def _send(walker: Walker, node: Node) -> None:
-    walker.add("call", node, (*walker.tokens(node.child_by_field_name("channel")), "send")).flavour = "effect"
-    walker.visit_all(node.named_children)
+def _receive(low: Lowering, node: Node) -> Code:
+    target, value = low.field(node, "left"), low.field(node, "right")
+    return value if target is NOTHING else low.make("assign", node, target, value, text="let")
+
+
+def _specification(low: Lowering, node: Node) -> Code:
+    names = low.each(each for each in node.children_by_field_name("name") if each.is_named)
+    target = names[0] if len(names) == 1 else low.make("list", node, *names, text="tuple")
+    return low.make("assign", node, target, low.field(node, "value"), text="let")
+
+
+def _constants(low: Lowering, node: Node) -> Code:
+    """A constant with no value repeats the one above it, with its own position as `iota`."""
+    found, value = [], NOTHING
+    for position, each in enumerate(low.inside(node)):
+        if each.kind == "assign":
+            value = value if each.kids[1] is NOTHING else each.kids[1]
+            is_counted = any(part.text == "iota" for part in value.walk())
+            own = low.make("op", each, value, text=f"at {position}") if is_counted else value
+            found.append(low.make("assign", each, each.kids[0], own, text="let"))
+    return low.make("block", node, *found, text="flat")
+
+
+def _function(low: Lowering, node: Node) -> Code:
+    def read() -> Parts:
+        listed = parts(node.child_by_field_name("parameters"))
+        names = (
+            each for one in listed for each in one.children_by_field_name("name") or [one] if each.is_named
+        )
+        parameters = tuple(low.make("parameter", each, low(each), NOTHING) for each in names)
+        return Parts(parameters, low.field(node, "body"))
+
+    for receiver in parts(node.child_by_field_name("receiver")):
+        owner = low.name(receiver, "type").lstrip("*").partition("[")[0]
+        return low.routine(node, f"{owner}.{low.name(node)}", read, low.name(receiver))
+    return low.routine(node, low.name(node), read)
+
+
+def _type(low: Lowering, node: Node) -> Code:
+    kind = node.child_by_field_name("type")
+    if kind is None or kind.type != "struct_type":
+        return rules.declared_type(low, node)
+    members, embedded = [], []
+    for each in parts(parts(kind)[0]):
+        names = low.each(name for name in each.children_by_field_name("name") if name.is_named)
+        members += [low.make("assign", each, name, low.field(each, "tag"), text="let") for name in names]
+        embedded += [] if names else [low.field(each, "type")]
+    return low.make("class", node, low.make("block", node, *members), *embedded, text=low.name(node))
+
+
+def _import(low: Lowering, node: Node) -> Code:
+    module = low.name(node, "path")[1:-1]
+    local = low.name(node) or re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2]
+    return rules.imported(low, node, module, [] if local == "_" else [(local, "*")])
 
 
 LANGUAGE = Language(
-    lexicon=tokens.COMPILED,
-    containers={},
-    envelopes=types("const_declaration var_declaration var_spec_list type_declaration"),
-    types=types("type_spec type_alias"),
-    imports=types("import_declaration"),
-    functions=types("function_declaration method_declaration func_literal"),
-    nesting=re.compile(rb"func"),
-    blocks=types("block statement_list"),
-    opaque=types(
-        "field_identifier type_identifier qualified_type interpreted_string_literal raw_string_literal "
-        "int_literal nil true false comment package_clause struct_type"
+    name="go",
+    grammars={"": "tree_sitter_go:language"},
+    rules=table(
+        {
+            "source_file var_declaration var_spec_list type_declaration import_declaration "
+            "import_spec_list": rules.of("block", "flat"),
+            "block": lambda low, node: low.make("block", node, *_statements(low, node)),
+            "package_clause empty_statement": rules.ignore,
+            "parenthesized_expression expression_statement literal_element": rules.first,
+            "labeled_statement": rules.last,
+            "identifier field_identifier type_identifier package_identifier label_name iota": rules.name,
+            "int_literal float_literal": rules.number,
+            "true false rune_literal": rules.verbatim,
+            "nil": rules.word("literal", "null"),
+            "interpreted_string_literal": rules.string,
+            "raw_string_literal": lambda low, node: rules.quoted(low, node, low.text(node)[1:-1], raw=True),
+            "selector_expression": rules.member("operand", "field"),
+            "qualified_type": rules.member("package", "name"),
+            "index_expression": rules.fields("index", "operand", "index"),
+            "call_expression": _call,
+            "variadic_argument": rules.of("op", "..."),
+            "composite_literal literal_value": _composite,
+            "keyed_element": _keyed,
+            "expression_list": _values,
+            "binary_expression": rules.binary,
+            "unary_expression": rules.unary,
+            "inc_statement dec_statement": rules.step,
+            "assignment_statement": _assignment,
+            "short_var_declaration": rules.fields("assign", "left", "right", text="let"),
+            "receive_statement": _receive,
+            "var_spec const_spec": _specification,
+            "const_declaration": _constants,
+            "if_statement": lambda low, node: _initialised(low, node, rules.branches(low, node)),
+            "expression_switch_statement type_switch_statement select_statement": _switch,
+            "for_statement": _for,
+            "defer_statement": rules.of("defer", "defer"),
+            "go_statement": rules.of("defer", "go"),
+            "return_statement": _return,
+            "break_statement": rules.of("break"),
+            "continue_statement": rules.of("continue"),
+            "function_declaration method_declaration func_literal": _function,
+            "type_spec type_alias": _type,
+            "import_spec": _import,
+        }
     ),
-    wrappers=types("parenthesized_expression expression_statement"),
-    calls={"call_expression": "function"},
-    keywords={},
-    assignments={"const_spec": ("name", "value"), "var_spec": ("name", "value")},
-    exits={"return_statement": "return", "continue_statement": "continue", "break_statement": "break"},
-    binaries=types("binary_expression"),
-    negations=types("unary_expression"),
-    tables=types("literal_value"),
-    handlers={
-        "if_statement": lambda walker, node: flow.if_chain(walker, node, _tie),
-        "for_statement": _for,
-        **dict.fromkeys(
-            ("expression_switch_statement", "type_switch_statement", "select_statement"), _switch
-        ),
-        **dict.fromkeys(("short_var_declaration", "assignment_statement"), _assignment),
-        **dict.fromkeys(("defer_statement", "go_statement"), _defer),
-        "send_statement": _send,
-        "return_statement": _return,
-        "identifier": _identifier,
-    },
-    atoms={},
 )

@@ -1,107 +1,200 @@
 """Java."""
 
-import re
-
 from tree_sitter import Node
 
-from tieout.syntax import conditions, flow, tokens
-from tieout.syntax.conditions import Atom
-from tieout.syntax.language import Language, parts, types
-from tieout.syntax.walker import Walker
+from tieout.syntax import rules
+from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.model import NOTHING, Code, Parts
+
+# These speak to the compiler and to linters only.
+_ADVICE = ("Override", "SuppressWarnings", "Nullable", "NonNull", "Nonnull", "Deprecated", "SafeVarargs")
 
 
-def _instanceof(walker: Walker, node: Node) -> list[Atom]:
-    walker.visit_all([subject := node.child_by_field_name("left")])
-    return [Atom(node, walker.tokens(subject), "is", walker.tokens(node.child_by_field_name("right")))]
+def _modifiers(low: Lowering, node: Node) -> tuple[Code, ...]:
+    listed = node.children[0] if node.child_count else node
+    if listed.type != "modifiers":
+        return ()
+    annotations = (each for each in parts(listed) if low.name(each) not in _ADVICE)
+    return (*low.each(annotations), *rules.keywords(low, listed, "synchronized", "volatile", "transient"))
 
 
-def _switch(walker: Walker, node: Node) -> None:
-    walker.visit_all([subject := node.child_by_field_name("condition")])
-    body, arms = node.child_by_field_name("body"), []
-    for group in parts(body) if body else []:
-        values = [value for label in parts(group) if label.type == "switch_label" for value in parts(label)]
-        atoms = [
-            Atom(value, walker.tokens(subject), "is", walker.tokens(value)[:1])
-            for value in values
-            if value.type == "pattern"
+def _call(low: Lowering, node: Node) -> Code:
+    holder, name = low.field(node, "object"), low.field(node, "name")
+    callee = name if holder is NOTHING else Code("attr", name.text, (holder,), holder.start, name.end)
+    return low.make("call", node, callee, *low.inside(node.child_by_field_name("arguments")))
+
+
+def _creation(low: Lowering, node: Node) -> Code:
+    members = (each for part in parts(node) if part.type == "class_body" for each in low(part).kids)
+    return low.make("call", node, *rules.call("type")(low, node).kids, *members)
+
+
+def _reference(low: Lowering, node: Node) -> Code:
+    return low.make("attr", node, rules.first(low, node), text=low.text(node.children[-1]))
+
+
+def _instanceof(low: Lowering, node: Node) -> Code:
+    subject, kind = low.field(node, "left"), node.child_by_field_name("right") or parts(node)[-1]
+    if alias := node.child_by_field_name("name"):
+        subject = low.make("assign", node, low(alias), subject, text="let")
+    return low.make("op", node, subject, low(kind), text="instanceof")
+
+
+def _variables(low: Lowering, node: Node) -> Code:
+    modifiers, found = _modifiers(low, node), []
+    for each in node.children_by_field_name("declarator"):
+        variable = low.make("assign", each, low.field(each, "name"), low.field(each, "value"), text="let")
+        found.append(rules.decorated(variable, modifiers, None if found else node.start_byte))
+    return found[0] if len(found) == 1 else low.make("block", node, *found, text="flat")
+
+
+def _for(low: Lowering, node: Node) -> Code:
+    start, then = (
+        low.make("block", node, *low.each(node.children_by_field_name(each)), text="flat")
+        for each in ("init", "update")
+    )
+    return rules.counted_loop(low, node, start, low.field(node, "condition"), then)
+
+
+def _switch(low: Lowering, node: Node) -> Code:
+    subject, arms = low.field(node, "condition"), []
+    groups = parts(node.child_by_field_name("body"))
+    for group in groups:
+        values = [
+            each for label in parts(group) if label.type == "switch_label" for each in low.inside(label)
         ]
-        plain = [value for value in values if value.type not in ("pattern", "guard")]
-        atoms += flow.labels(walker, walker.tokens(subject), plain)
-        for guard in (value for value in values if value.type == "guard"):
-            atoms += conditions.split(walker, parts(guard)[0])
-        arms.append(flow.Arm(group, atoms, [each for each in parts(group) if each.type != "switch_label"]))
-    flow.switch(walker, arms)
-
-
-def _try(walker: Walker, node: Node) -> None:
-    for clause in parts(node):
-        if clause.type != "catch_clause":
-            walker.visit(clause)
-            continue
-        kinds = [
-            kind for each in parts(parts(clause)[0]) if each.type == "catch_type" for kind in parts(each)
-        ]
-        flow.catch(
-            walker, clause, kinds, clause.child_by_field_name("body"), node.child_by_field_name("body")
+        body = low.each(each for each in parts(group) if each.type != "switch_label")
+        arms.append((group, [rules.equals(subject, each) for each in values], body))
+    if groups and groups[0].type == "switch_rule":
+        return rules.cases(
+            low, node, [(rules.any_of(tests) if tests else None, body[0]) for _, tests, body in arms]
         )
+    return rules.falling_cases(low, node, arms)
 
 
-def _resource(walker: Walker, node: Node) -> None:
-    flow.held(walker, node)
-    walker.assign(node, node.child_by_field_name("name"), node.child_by_field_name("value"))
+def _try(low: Lowering, node: Node) -> Code:
+    body, catches, cleanup = low.field(node, "body"), [], NOTHING
+    for each in reversed(parts(node.child_by_field_name("resources"))):
+        is_named = each.child_by_field_name("value") is not None
+        held = (
+            rules.fields("assign", "name", "value", text="let")(low, each)
+            if is_named
+            else rules.first(low, each)
+        )
+        body = low.make("with", node, held, body)
+    for clause in parts(node):
+        if clause.type == "catch_clause":
+            caught = parts(clause)[0]
+            kinds = (kind for each in parts(caught) if each.type == "catch_type" for kind in low.inside(each))
+            catches.append(
+                low.make("catch", clause, low.field(caught, "name"), low.field(clause, "body"), *kinds)
+            )
+        elif clause.type == "finally_clause":
+            cleanup = rules.last(low, clause)
+    return low.make("try", node, body, *catches, cleanup)
 
 
-def _synchronized(walker: Walker, node: Node) -> None:
-    lock = parts(node)[0]
-    walker.add("call", lock, ("synchronized",), walker.tokens(lock)).flavour = "effect"
-    walker.visit_all(parts(node))
+def _parameter(low: Lowering, node: Node) -> Code:
+    named = parts(node)[-1] if node.type == "spread_parameter" else node
+    return low.make(
+        "parameter", node, low(named.child_by_field_name("name") or named), NOTHING, *_modifiers(low, node)
+    )
 
 
-_CLASSES = "class_declaration interface_declaration enum_declaration record_declaration enum_constant"
+def _function(low: Lowering, node: Node) -> Code:
+    def read() -> Parts:
+        listed, inner = node.child_by_field_name("parameters"), node.child_by_field_name("body")
+        own = [listed] if listed and listed.type == "identifier" else parts(listed)
+        body = (
+            low(inner)
+            if inner is None or inner.type in ("block", "constructor_body")
+            else rules.returning(low(inner))
+        )
+        return Parts(tuple(_parameter(low, each) for each in own), body, _modifiers(low, node))
+
+    return low.routine(node, low.name(node), read)
+
+
+def _class(low: Lowering, node: Node) -> Code:
+    header = [*_modifiers(low, node), *low.inside(node.child_by_field_name("superclass"))]
+    for listed in parts(node.child_by_field_name("interfaces")):
+        header += low.inside(listed)
+    components = (
+        low.make("assign", each, low.field(each, "name"), NOTHING, text="let")
+        for each in parts(node.child_by_field_name("parameters"))
+    )
+    body = low.make("block", node, *components, *low.field(node, "body").kids)
+    return low.make("class", node, body, *header, text=low.name(node))
+
+
+def _constant(low: Lowering, node: Node) -> Code:
+    value = low.make(
+        "list", node, *low.inside(node.child_by_field_name("arguments")), *low.field(node, "body").kids
+    )
+    return low.make("assign", node, low.field(node, "name"), value if value.kids else NOTHING, text="let")
+
+
+def _import(low: Lowering, node: Node) -> Code:
+    module, _, name = ".".join(map(low.text, parts(node))).rpartition(".")
+    return rules.imported(low, node, module, [(name, name)])
+
 
 LANGUAGE = Language(
-    lexicon=tokens.COMPILED,
-    containers=dict.fromkeys(_CLASSES.split(), "name"),
-    envelopes=types("field_declaration constant_declaration enum_body_declarations"),
-    types=types("annotation_type_declaration"),
-    imports=types("import_declaration"),
-    functions=types(
-        "method_declaration constructor_declaration compact_constructor_declaration lambda_expression"
+    name="java",
+    grammars={"": "tree_sitter_java:language"},
+    implicit_self=True,
+    rules=table(
+        {
+            "program block constructor_body class_body interface_body enum_body "
+            "enum_body_declarations": rules.of("block"),
+            "package_declaration type_arguments module_declaration": rules.ignore,
+            "parenthesized_expression expression_statement generic_type": rules.first,
+            "labeled_statement static_initializer scoped_type_identifier": rules.last,
+            "cast_expression": lambda low, node: (
+                low.whole(node) if low.name(node, "type").islower() else rules.last(low, node)
+            ),
+            "identifier type_identifier super": rules.name,
+            "this": rules.word("name", "self"),
+            "decimal_integer_literal hex_integer_literal decimal_floating_point_literal": rules.number,
+            "true false null_literal character_literal": rules.verbatim,
+            "string_literal": rules.string,
+            "field_access": rules.member("object", "field"),
+            "method_reference": _reference,
+            "array_access": rules.fields("index", "array", "index"),
+            "method_invocation": _call,
+            "object_creation_expression": _creation,
+            "explicit_constructor_invocation": rules.call("constructor"),
+            "annotation marker_annotation": rules.call("name"),
+            "element_value_pair": lambda low, node: low.make(
+                "pair", node, low.field(node, "value"), text=low.name(node, "key")
+            ),
+            "array_initializer element_value_array_initializer": rules.of("list"),
+            "binary_expression": rules.binary,
+            "unary_expression": rules.unary,
+            "instanceof_expression": _instanceof,
+            "ternary_expression": rules.ternary,
+            "update_expression": rules.step,
+            "assignment_expression": rules.augmented,
+            "local_variable_declaration field_declaration constant_declaration": _variables,
+            "if_statement": rules.branches,
+            "assert_statement": lambda low, node: rules.assertion(low, node, *low.inside(node)),
+            "switch_expression": _switch,
+            "for_statement": _for,
+            "enhanced_for_statement": rules.fields("loop", "name", "value", "body", text="each"),
+            "while_statement": rules.while_loop,
+            "do_statement": rules.do_loop,
+            "try_statement try_with_resources_statement": _try,
+            "synchronized_statement": rules.of("with"),
+            "return_statement": rules.of("return"),
+            "throw_statement": rules.of("raise"),
+            "break_statement": rules.of("break"),
+            "continue_statement": rules.of("continue"),
+            "method_declaration constructor_declaration compact_constructor_declaration "
+            "lambda_expression": _function,
+            "class_declaration interface_declaration enum_declaration record_declaration": _class,
+            "enum_constant": _constant,
+            "annotation_type_declaration": rules.declared_type,
+            "import_declaration": _import,
+        }
     ),
-    nesting=re.compile(rb"new|->|class|enum|record|interface"),
-    blocks=types("block constructor_body"),
-    opaque=types(
-        "identifier this type_identifier scoped_type_identifier generic_type array_type integral_type "
-        "floating_point_type boolean_type string_literal decimal_integer_literal null_literal true false "
-        "line_comment block_comment modifiers package_declaration"
-    ),
-    wrappers=types("parenthesized_expression expression_statement"),
-    calls={
-        "method_invocation": "name",
-        "object_creation_expression": "type",
-        "explicit_constructor_invocation": "constructor",
-    },
-    keywords={},
-    assignments={"variable_declarator": ("name", "value"), "assignment_expression": ("left", "right")},
-    exits={
-        "throw_statement": "raise",
-        "return_statement": "return",
-        "continue_statement": "continue",
-        "break_statement": "break",
-    },
-    binaries=types("binary_expression instanceof_expression"),
-    negations=types("unary_expression"),
-    tables=types("array_initializer"),
-    handlers={
-        "if_statement": flow.if_chain,
-        "ternary_expression": flow.ternary,
-        **dict.fromkeys(("while_statement", "do_statement", "for_statement"), flow.loop),
-        "assert_statement": flow.assertion,
-        "switch_expression": _switch,
-        **dict.fromkeys(("try_statement", "try_with_resources_statement"), _try),
-        "finally_clause": flow.cleanup,
-        "resource": _resource,
-        "synchronized_statement": _synchronized,
-    },
-    atoms={"instanceof_expression": _instanceof},
 )

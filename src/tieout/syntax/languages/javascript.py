@@ -4,157 +4,13 @@ import re
 
 from tree_sitter import Node
 
-from tieout.syntax import conditions, flow, outcomes, tokens
-from tieout.syntax.calls import lower_call
-from tieout.syntax.language import Language, parts, types
-from tieout.syntax.model import NOTHING, Scope, Statement
-from tieout.syntax.walker import Walker, operation
+from tieout.syntax import rules
+from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.model import NOTHING, Code, Parts, Routine, dotted
 
-_TEST = re.compile(r"[xf]?(it|test|describe|suite|context|specify)")
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])""")
-_IS_PROGRAM = re.compile(rb"require\.main\b|import\.meta\.(main|url)\b")
+# A function that is handed to one of these is still called by the name of the variable.
 _MEMOS = ("useCallback", "memo", "forwardRef")
-
-
-def _statement(walker: Walker, node: Node) -> None:
-    inner = walker.unwrap(node)
-    if inner.type == "unary_expression" and (operand := inner.child_by_field_name("argument")):
-        if conditions.operator(inner) == "delete":
-            target = walker.tokens(operand)
-            walker.add("call", node, (*target[:1], "delete"), target[1:]).flavour = "effect"
-            return
-        node = inner = walker.unwrap(operand)  # `void save()`
-    if inner.type == "call_expression" and _set_apart(walker, inner):
-        return
-    if inner.type == "binary_expression" and conditions.operator(inner) == "&&":
-        _short_circuit(walker, inner, effect=True)
-    elif inner.type == "call_expression":
-        _call(walker, inner, effect=True)
-    else:
-        walker.visit(inner if inner.type != "expression_statement" else inner.children[0])
-
-
-def _set_apart(walker: Walker, call: Node) -> bool:
-    """A test or a route is a function that its title names."""
-    arguments = walker.arguments(call)
-    if len(arguments) < 2 or arguments[0].type not in ("string", "template_string"):
-        return False
-    body = next((each for each in arguments[::-1] if each.type in walker.language.functions), None)
-    head, title = walker.tokens(call)[:1], "".join(walker.tokens(arguments[0]))[1:]
-    is_test = bool(head and _TEST.fullmatch(head[0]))
-    if body is None or not (is_test or title.startswith("/")):
-        return False
-    if not is_test:
-        title = f"{''.join(walker.callee(call)[-1:])} {title}"
-        for middleware in arguments[1:]:
-            if middleware != body:
-                walker.add(
-                    "call", middleware, walker.tokens(middleware)[:1], ('"' + title,)
-                ).flavour = "effect"
-    walker.nest(title or "untitled", body, call.start_byte)
-    return True
-
-
-def _mute_entry_point(walker: Walker, statement: Statement) -> None:
-    """A test of whether the file is the program guards nothing."""
-    if _IS_PROGRAM.search(walker.source, *statement.test):
-        for check in statement.checks:
-            check.minor = True
-
-
-def _binary(walker: Walker, node: Node) -> None:
-    right = node.child_by_field_name("right")
-    if right and conditions.operator(node) == "&&" and walker.unwrap(right).type.startswith("jsx_"):
-        _short_circuit(walker, node)
-    else:
-        operation(walker, node)
-
-
-def _short_circuit(walker: Walker, node: Node, effect: bool = False) -> None:
-    """`ready && start()` and `ready && <Go/>` are an `if`."""
-    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-    if left and right:
-        statement = walker.test(
-            "if" if effect else "choice", node, left, outcomes.of_branch(walker, right), NOTHING
-        )
-        with walker.inside(Scope(statement)):
-            if effect and right.type == "call_expression":
-                lower_call(walker, right, effect=True)
-            else:
-                walker.visit(right)
-
-
-def _declarator(walker: Walker, node: Node) -> None:
-    name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-    if value and value.type == "call_expression" and "".join(walker.callee(value)[-1:]) in _MEMOS:
-        value = next(iter(walker.arguments(value)), value)
-    walker.assign(node, name, value)
-
-
-def _pair(walker: Walker, node: Node) -> None:
-    value = node.child_by_field_name("value")
-    body = value.child_by_field_name("body") if value else None
-    if value and body and body.type == "statement_block":
-        key = "".join(walker.tokens(node.child_by_field_name("key"))).lstrip('"')
-        walker.nest(key or "untitled", value, node.start_byte)
-    else:
-        walker.visit_all([value])
-
-
-def _switch(walker: Walker, node: Node) -> None:
-    walker.visit_all([subject := node.child_by_field_name("value")])
-    body, arms = node.child_by_field_name("body"), []
-    for case in parts(body) if body else []:
-        values = case.children_by_field_name("value")
-        if walker.tokens(subject) == ("true",):
-            atoms = [atom for value in values for atom in conditions.split(walker, value)]
-        else:
-            atoms = flow.labels(walker, walker.tokens(subject), values)
-        arms.append(flow.Arm(case, atoms, [each for each in parts(case) if each not in values]))
-    flow.switch(walker, arms)
-
-
-def _try(walker: Walker, node: Node) -> None:
-    walker.visit_all([guarded := node.child_by_field_name("body")])
-    if clause := node.child_by_field_name("handler"):
-        flow.catch(walker, clause, [], clause.child_by_field_name("body"), guarded)
-    walker.visit_all([node.child_by_field_name("finalizer")])
-
-
-def _call(walker: Walker, node: Node, effect: bool = False) -> None:
-    """A promise's `catch` and `finally` are those of a `try`."""
-    callee = node.child_by_field_name("function") or node
-    promise, method = (
-        callee.child_by_field_name("object"),
-        walker.tokens(callee.child_by_field_name("property")),
-    )
-    if walker.source.startswith(b"?.", callee.end_byte):
-        walker.add("default", node, walker.callee(node)).minor = True
-    if promise is None or method not in (("then",), ("catch",), ("finally",)):
-        lower_call(walker, node, effect)
-        return
-    if promise.type == "call_expression":
-        _call(walker, promise, effect)
-    else:
-        walker.visit(promise)
-    for callback in walker.arguments(node):
-        if method == ("catch",):
-            flow.catch(walker, callback, [], callback.child_by_field_name("body") or callback, promise)
-        elif method == ("finally",):
-            flow.cleanup(walker, callback)
-        else:
-            walker.visit(callback)
-
-
-def _optional(walker: Walker, node: Node) -> None:
-    """`a?.b`, `a ??= b` and a default in a pattern each stand for a test of `a`."""
-    if node.type == "optional_chain":
-        subject = node.prev_named_sibling
-    else:
-        subject = node.child_by_field_name("left")
-        walker.visit_all([node.child_by_field_name("right")])
-    if subject and conditions.operator(node) in ("", "??=", "||="):
-        walker.add("default", subject, walker.tokens(subject)).minor = True
 
 
 def _prepare(source: bytes) -> bytes:
@@ -163,62 +19,325 @@ def _prepare(source: bytes) -> bytes:
     return _INLINE_IMPORT.sub(lambda match: b"_" * len(match[0]), source)
 
 
+def _statement(low: Lowering, node: Node) -> Code:
+    """`ready && start()` is an `if`."""
+    code = rules.first(low, node)
+    if code.kind != "and":
+        return code
+    *tests, action = code.kids
+    test = Code("and", "", tuple(tests), tests[0].start, tests[-1].end) if tests[1:] else tests[0]
+    return low.make("if", node, test, action, NOTHING, text="if")
+
+
+def _template(low: Lowering, node: Node) -> Code:
+    pieces = (
+        rules.first(low, each)
+        if each.type == "template_substitution"
+        else rules.quoted(low, each, low.text(each))
+        for each in node.named_children
+    )
+    return rules.template(low, node, pieces)
+
+
+def _holder(low: Lowering, node: Node, field: str) -> Code:
+    """What stands before a `.`, `[` or `(`, with its `?.` if it has one."""
+    holder = low.field(node, field)
+    is_optional = node.child_count > 2 and node.children[1].type in ("optional_chain", "?.")
+    return low.make("op", holder, holder, text="?") if is_optional else holder
+
+
+def _member(low: Lowering, node: Node) -> Code:
+    return low.make("attr", node, _holder(low, node, "object"), text=low.name(node, "property"))
+
+
+def _call(low: Lowering, node: Node) -> Code:
+    callee, listed = _holder(low, node, "function"), node.child_by_field_name("arguments")
+    arguments = low.inside(listed) if listed and listed.type == "arguments" else (low(listed),)
+    if callee.text == "assert" and arguments:
+        return rules.assertion(low, node, *arguments)
+    found = low.make("call", node, callee, *arguments)
+    return (
+        low.make("raise", node, found)
+        if callee.text == "exit" and dotted(callee) == "process.exit"
+        else found
+    )
+
+
+def _unary(low: Lowering, node: Node) -> Code:
+    return rules.last(low, node) if node.children[0].type == "void" else rules.unary(low, node)
+
+
+def _pair(low: Lowering, node: Node) -> Code:
+    key, value = node.child_by_field_name("key"), low.field(node, "value")
+    if key and key.type == "property_identifier":
+        return low.make("pair", node, value, text=low.text(key))
+    return rules.pair(low, node, low(key), value)
+
+
+def _shorthand(low: Lowering, node: Node) -> Code:
+    return low.make("pair", node, rules.name(low, node), text=low.text(node))
+
+
+def _shorthand_default(low: Lowering, node: Node) -> Code:
+    left = low.field(node, "left")
+    pattern = left.kids[0] if left.kind == "pair" else left
+    return low.make(
+        "pair", node, low.make("default", node, pattern, low.field(node, "right")), text=left.text
+    )
+
+
+def _object(low: Lowering, node: Node) -> Code:
+    kids = (
+        low.make("pair", each, each, text=each.text) if each.kind == "function" else each
+        for each in low.inside(node)
+    )
+    return low.make("record", node, *kids)
+
+
+def _declarator(low: Lowering, node: Node) -> Code:
+    target, value = low.field(node, "name"), low.field(node, "value")
+    loaded = value.kids[0] if value.text == "await" and value.kids else value
+    if loaded.kind == "call" and len(loaded.kids) > 1:
+        callee, argument, *rest = loaded.kids
+        if callee.text in ("require", "import") and rules.is_string(argument):
+            names = [(each.kids[0].text, each.text) for each in target.kids if each.kind == "pair"]
+            return rules.imported(low, node, argument.text[1:], names or [(target.text, "*")])
+        if callee.text in _MEMOS and isinstance(argument, Routine):
+            memo = Code(
+                "call",
+                "",
+                (callee, *rest),
+                rest[0].start if rest else callee.start,
+                value.end if rest else callee.end,
+            )
+            value = rules.decorated(argument, [memo])
+    return low.make("assign", node, target, value, text="let")
+
+
+def _declaration(low: Lowering, node: Node) -> Code:
+    kids = low.inside(node)
+    return (
+        rules.decorated(kids[0], (), node.start_byte)
+        if len(kids) == 1
+        else low.make("block", node, *kids, text="flat")
+    )
+
+
+def _for(low: Lowering, node: Node) -> Code:
+    start, test, then = (low.field(node, each) for each in ("initializer", "condition", "increment"))
+    return rules.counted_loop(low, node, start, test, then)
+
+
+def _for_each(low: Lowering, node: Node) -> Code:
+    source = low.field(node, "right")
+    for keyword in rules.keywords(low, node, "in", "await"):
+        source = low.make("op", source, source, text=keyword.text)
+    return low.make("loop", node, low.field(node, "left"), source, low.field(node, "body"), text="each")
+
+
+def _switch(low: Lowering, node: Node) -> Code:
+    subject, arms = low.field(node, "value"), []
+    for case in parts(node.child_by_field_name("body")):
+        values = low.each(case.children_by_field_name("value"))
+        tests = [each if subject.text == "true" else rules.equals(subject, each, "===") for each in values]
+        arms.append((case, tests, low.each(each for each in case.children_by_field_name("body"))))
+    return rules.falling_cases(low, node, arms)
+
+
+def _try(low: Lowering, node: Node) -> Code:
+    catches = low.each(node.children_by_field_name("handler"))
+    return low.make("try", node, low.field(node, "body"), *catches, low.field(node, "finalizer"))
+
+
+def _parameter(low: Lowering, node: Node) -> Code:
+    if node.type == "assignment_pattern":
+        return low.make("parameter", node, low.field(node, "left"), low.field(node, "right"))
+    pattern = low(node.child_by_field_name("pattern") or node)
+    decorators = low.each(node.children_by_field_name("decorator"))
+    return low.make("parameter", node, pattern, low.field(node, "value"), *decorators)
+
+
+def _function(low: Lowering, node: Node) -> Code:
+    def read() -> Parts:
+        listed = node.children_by_field_name("parameter") or parts(node.child_by_field_name("parameters"))
+        inner = node.child_by_field_name("body")
+        body = low(inner) if inner is None or inner.type == "statement_block" else rules.returning(low(inner))
+        modifiers = (
+            *low.each(node.children_by_field_name("decorator")),
+            *rules.keywords(low, node, "async", "get", "set"),
+        )
+        return Parts(tuple(_parameter(low, each) for each in listed), body, modifiers)
+
+    return low.routine(node, low.name(node), read)
+
+
+def _class(low: Lowering, node: Node) -> Code:
+    header = [low(each) for each in node.children_by_field_name("decorator")]
+    for clause in (each for part in parts(node) if part.type == "class_heritage" for each in parts(part)):
+        if clause.type != "implements_clause":
+            header.append(low(clause.child_by_field_name("value") or clause))
+    return low.make("class", node, low.field(node, "body"), *header, text=low.name(node))
+
+
+def _class_body(low: Lowering, node: Node) -> Code:
+    members, decorators = [], []
+    for each in parts(node):  # TypeScript's grammar puts a decorator beside its method.
+        if each.type == "decorator":
+            decorators.append(low(each))
+        elif (code := low(each)) is not NOTHING:
+            members.append(rules.decorated(code, decorators) if decorators else code)
+            decorators = []
+    return low.make("block", node, *members)
+
+
+def _field(low: Lowering, node: Node) -> Code:
+    target = low.make("name", node, text=low.name(node) or low.name(node, "property"))
+    found = low.make("assign", node, target, low.field(node, "value"), text="let")
+    return rules.decorated(found, low.each(node.children_by_field_name("decorator")))
+
+
+def _enum_body(low: Lowering, node: Node) -> Code:
+    members = (
+        low.make(
+            "assign",
+            each,
+            low.make("name", each, text=low.name(each) or low.text(each)),
+            low.field(each, "value"),
+        )
+        for each in parts(node)
+    )
+    return low.make("block", node, *members)
+
+
+def _export(low: Lowering, node: Node) -> Code:
+    if node.child_by_field_name("source"):
+        return _import(low, node)
+    if declaration := node.child_by_field_name("declaration"):
+        code = low(declaration)
+        decorators = low.each(node.children_by_field_name("decorator"))
+        return code if code is NOTHING else rules.decorated(code, decorators, node.start_byte)
+    value = low.field(node, "value")
+    if value is NOTHING:
+        return NOTHING
+    return low.make("assign", node, low.make("name", node, text="default"), value, text="let")
+
+
+def _import(low: Lowering, node: Node) -> Code:
+    names, pending = [], parts(node)
+    while pending:
+        each = pending.pop()
+        if each.type.endswith("_specifier"):
+            names.append((low.name(each, "alias") or low.name(each), low.name(each)))
+        elif each.type == "identifier":
+            names.append((low.text(each), "*"))
+        elif each.type != "string":
+            pending += parts(each)
+    is_export = node.type == "export_statement"
+    module = low.name(node, "source")[1:-1]
+    return rules.imported(low, node, module, names[::-1] or ([("*", "*")] if is_export else []))
+
+
+def _element(low: Lowering, node: Node) -> Code:
+    """`<A b={c}>d</A>` is `A({b: c, children: [d]})`."""
+    tag = node.child_by_field_name("open_tag") or node
+    properties = list(low.each(tag.children_by_field_name("attribute")))
+    inside = low.each(parts(node)[1:-1]) if tag != node else ()
+    children = (
+        Code("list", "", inside, inside[0].start, inside[-1].end)
+        if len(inside) > 1
+        else next(iter(inside), None)
+    )
+    callee = low.field(tag, "name")
+    if callee is NOTHING:
+        return children or low.make("list", node)
+    if callee.kind == "name" and callee.text[:1].islower():
+        callee = rules.quoted(low, callee, callee.text)
+    properties += [low.make("pair", children, children, text="children")] if children else []
+    return low.make("call", node, callee, low.make("record", node, *properties), text="markup")
+
+
+def _attribute(low: Lowering, node: Node) -> Code:
+    key, *value = parts(node)
+    return low.make(
+        "pair", node, low(value[0]) if value else low.make("literal", node, text="true"), text=low.text(key)
+    )
+
+
+def _text(low: Lowering, node: Node) -> Code:
+    words = low.text(node).split()
+    return rules.quoted(low, node, " ".join(words)) if words else NOTHING
+
+
 LANGUAGE = Language(
-    lexicon=tokens.SCRIPT,
-    containers=dict.fromkeys(
-        ("class_declaration", "abstract_class_declaration", "class", "internal_module"), "name"
-    ),
-    envelopes=types("export_statement lexical_declaration variable_declaration"),
-    types=types("interface_declaration type_alias_declaration enum_declaration"),
-    imports=types("import_statement"),
-    functions=types(
-        "function_declaration generator_function_declaration method_definition function_expression "
-        "generator_function arrow_function"
-    ),
-    nesting=re.compile(rb"=>|function|\)\s*[:{]"),
-    blocks=types("statement_block"),
-    opaque=types(
-        "identifier property_identifier shorthand_property_identifier this string string_fragment number "
-        "true false null undefined regex comment jsx_text jsx_closing_element type_annotation "
-        "type_arguments type_parameters interface_declaration type_alias_declaration export_clause "
-        "ambient_declaration function_signature method_signature abstract_method_signature empty_statement "
-        "hash_bang_line"
-    ),
-    wrappers=types(
-        "parenthesized_expression await_expression expression_statement non_null_expression as_expression "
-        "satisfies_expression"
-    ),
-    calls={"call_expression": "function", "new_expression": "constructor"},
-    keywords={"pair": ("key", "value")},
-    assignments={
-        "variable_declarator": ("name", "value"),
-        "assignment_expression": ("left", "right"),
-        "public_field_definition": ("name", "value"),
-        "field_definition": ("property", "value"),
+    name="javascript",
+    grammars={
+        "": "tree_sitter_javascript:language",
+        "tsx": "tree_sitter_typescript:language_tsx",
+        **dict.fromkeys(("ts", "mts", "cts"), "tree_sitter_typescript:language_typescript"),
     },
-    exits={
-        "throw_statement": "raise",
-        "return_statement": "return",
-        "continue_statement": "continue",
-        "break_statement": "break",
-    },
-    binaries=types("binary_expression"),
-    negations=types("unary_expression"),
-    tables=types("array object"),
-    handlers={
-        "if_statement": lambda walker, node: flow.if_chain(walker, node, _mute_entry_point),
-        "ternary_expression": flow.ternary,
-        **dict.fromkeys(("while_statement", "do_statement", "for_statement"), flow.loop),
-        "expression_statement": _statement,
-        "binary_expression": _binary,
-        "variable_declarator": _declarator,
-        "pair": _pair,
-        "switch_statement": _switch,
-        "try_statement": _try,
-        "finally_clause": flow.cleanup,
-        "call_expression": _call,
-        **dict.fromkeys(("optional_chain", "augmented_assignment_expression"), _optional),
-    },
-    atoms={},
+    constructors=("constructor",),
     prepare=_prepare,
+    rules=table(
+        {
+            "program statement_block sequence_expression": rules.of("block"),
+            "empty_statement hash_bang_line type_annotation type_arguments type_parameters "
+            "ambient_declaration function_signature method_signature abstract_method_signature "
+            "index_signature": rules.ignore,
+            "parenthesized_expression non_null_expression as_expression satisfies_expression jsx_expression "
+            "decorator finally_clause computed_property_name instantiation_expression": rules.first,
+            "type_assertion labeled_statement class_static_block": rules.last,
+            "expression_statement": _statement,
+            "identifier super import statement_identifier": rules.name,
+            "this": rules.word("name", "self"),
+            "number": rules.number,
+            "true false null undefined regex": rules.verbatim,
+            "string": rules.string,
+            "template_string": _template,
+            "member_expression": _member,
+            "subscript_expression": lambda low, node: low.make(
+                "index", node, _holder(low, node, "object"), low.field(node, "index")
+            ),
+            "call_expression": _call,
+            "new_expression": rules.call("constructor"),
+            "spread_element rest_pattern": rules.of("op", "..."),
+            "pair pair_pattern": _pair,
+            "shorthand_property_identifier shorthand_property_identifier_pattern": _shorthand,
+            "object_assignment_pattern": _shorthand_default,
+            "assignment_pattern": rules.fields("default", "left", "right"),
+            "object object_pattern": _object,
+            "array array_pattern": rules.of("list"),
+            "binary_expression": rules.binary,
+            "unary_expression await_expression": _unary,
+            "ternary_expression": rules.ternary,
+            "update_expression": rules.step,
+            "assignment_expression": rules.fields("assign", "left", "right"),
+            "augmented_assignment_expression": rules.augmented,
+            "variable_declarator": _declarator,
+            "lexical_declaration variable_declaration": _declaration,
+            "if_statement": rules.branches,
+            "switch_statement": _switch,
+            "for_statement": _for,
+            "for_in_statement": _for_each,
+            "while_statement": rules.while_loop,
+            "do_statement": rules.do_loop,
+            "try_statement": _try,
+            "catch_clause": rules.fields("catch", "parameter", "body"),
+            "return_statement": rules.of("return"),
+            "throw_statement": rules.of("raise"),
+            "break_statement": rules.of("break"),
+            "continue_statement": rules.of("continue"),
+            "function_declaration generator_function_declaration method_definition function_expression "
+            "generator_function arrow_function": _function,
+            "class_declaration abstract_class_declaration class internal_module enum_declaration": _class,
+            "class_body": _class_body,
+            "enum_body": _enum_body,
+            "public_field_definition field_definition": _field,
+            "interface_declaration type_alias_declaration": rules.declared_type,
+            "export_statement": _export,
+            "import_statement": _import,
+            "jsx_element jsx_self_closing_element": _element,
+            "jsx_attribute": _attribute,
+            "jsx_text": _text,
+        }
+    ),
 )

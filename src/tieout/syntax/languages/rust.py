@@ -1,23 +1,36 @@
-"""Rust. `?` is tied to the call whose error it passes on."""
+"""Rust. `Ok(x)` returns `x`, `Err(e)` fails, and `?` makes a checked call."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax import conditions, flow, outcomes, tokens
-from tieout.syntax.calls import lower_call
-from tieout.syntax.conditions import Atom
-from tieout.syntax.language import Language, parts, types
-from tieout.syntax.model import NOTHING, Check, Outcome, Scope
-from tieout.syntax.tokens import Tokens
-from tieout.syntax.walker import Walker
+from tieout.syntax import rules
+from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.model import NOTHING, Code, Parts
 
 # The grammar leaves a macro's arguments unparsed. These take expressions, so they can be read as calls.
 _AS_CALLS = re.compile(rb"\b((?:debug_)?assert(?:_eq|_ne)?|ensure|ready)!\(")
 _ITEM_BLOCKS = re.compile(rb"(?m)^([ \t]*)(cfg_\w+!) \{$")
-_ADAPTERS = types("context with_context map_err wrap_err wrap_err_with ok_or ok_or_else map inspect_err")
-_SWALLOWERS = types("unwrap_or unwrap_or_else unwrap_or_default ok is_ok is_ok_and map_or")
-_PRESENT = {"Some": False, "Ok": False, "None": True, "null": True, "Err": True}
+_ASSERTION = re.compile(r"(debug_)?assert(?:_(eq|ne))?")
+_FOR_TESTS = re.compile(r"#\[(cfg\((all\()?test|(\w+::)?test\b|rstest)")
+_ADVICE = ("allow", "warn", "deny", "expect", "doc", "inline", "must_use", "cold", "rustfmt", "track_caller")
+_FATAL = ("panic", "unreachable", "todo", "unimplemented")
+_WRAPPERS = ("context", "with_context", "map_err", "wrap_err", "wrap_err_with")
+# Borrows and copies, which give the same value.
+_VIEWS = (
+    "clone",
+    "as_ref",
+    "as_mut",
+    "as_str",
+    "as_deref",
+    "as_slice",
+    "as_path",
+    "to_owned",
+    "cloned",
+    "copied",
+)
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)?(:[^{}]*)?\}")
 
 
 def _prepare(source: bytes) -> bytes:
@@ -25,170 +38,280 @@ def _prepare(source: bytes) -> bytes:
     return _ITEM_BLOCKS.sub(lambda match: match[1] + b"mod _".ljust(len(match[2])) + b" {", source)
 
 
-def _pattern(walker: Walker, pattern: Node, subject: Tokens) -> list[Atom]:
-    options, atoms = conditions.alternatives(pattern, "or_pattern"), []
-    subject = subject or ("self",)
-    for option in options:
-        head = walker.tokens(option.child_by_field_name("type") or option)
-        if len(head) == 1 and head[0] in _PRESENT:
-            inner = [each for each in parts(option)[1:] if tokens.is_constant(walker.tokens(each)[:1])]
-            nested = _pattern(walker, inner[0], subject) if inner else []
-            atoms += nested or [Atom(option, subject, negated=_PRESENT[head[0]], flavour="null")]
-        elif head and not (option.type in ("identifier", "_") and not head[0][0].isupper()):
-            atoms.append(conditions.compare(option, subject, "==", head))
-    return list(conditions.any_of(options, atoms))
-
-
-def _let_condition(walker: Walker, node: Node) -> list[Atom]:
-    pattern, value = node.child_by_field_name("pattern"), node.child_by_field_name("value")
-    if pattern is None or value is None:
-        return []
-    walker.assign(node, pattern, value)
-    return _pattern(walker, pattern, walker.tokens(value))
-
-
-def _matches(walker: Walker, node: Node) -> list[Atom] | None:
-    text = walker.source[node.start_byte : node.end_byte]
-    if not text.startswith(b"matches!"):
-        return None
-    subject, _, patterns = text[9:-1].partition(b",")
-    found = [
-        re.split(rb"[({]|\bif\b", option)[0]
-        for option in patterns.split(b" | " if b" | " in patterns else b"|")
-    ]
-    left = tokens.tokenise(tokens.COMPILED, subject)
-    atoms = [conditions.compare(node, left, "==", tokens.tokenise(tokens.COMPILED, each)) for each in found]
-    return list(conditions.any_of([node] * len(atoms), atoms))
-
-
-def _macro(walker: Walker, node: Node) -> None:
-    if walker.source.startswith(b"matches!", node.start_byte):
-        walker.test("value", node, node)
-    elif any(name.startswith(("assert", "debug_assert")) for name in walker.callee(node)):
-        walker.add("call", node, walker.callee(node)[-1:], walker.tokens(node)[2:]).flavour = "effect"
-    elif outcomes.exit_of(walker, node)[0]:
-        walker.add("raise", node, walker.tokens(node)).minor = walker.is_consequence()
-
-
-def _let(walker: Walker, node: Node) -> None:
-    pattern, value = node.child_by_field_name("pattern"), node.child_by_field_name("value")
-    if otherwise := node.child_by_field_name("alternative"):
-        atoms = [atom.negate() for atom in _let_condition(walker, node)]
-        statement = walker.record(
-            "if", node, atoms, outcomes.of_branch(walker, otherwise), walker.following()
-        )
-        with walker.inside(Scope(statement)):
-            walker.visit(otherwise)
-    elif value and "".join(walker.tokens(pattern)).startswith("_"):
-        if call := _chain(walker, value, effect=True):
-            call.ignores_error = call.error is None
-    else:
-        walker.assign(node, pattern, value)
-
-
-def _match(walker: Walker, node: Node) -> None:
-    walker.visit_all([value := node.child_by_field_name("value")])
-    body, arms, tested = node.child_by_field_name("body"), [], False
-    for arm in parts(body) if body else []:
-        pattern = arm.child_by_field_name("pattern")
-        if pattern is None:
+def _attributed(low: Lowering, node: Node | None) -> Iterator[Code]:
+    """The children of a node, each with the attributes that stand before it."""
+    attributes: list[Node] = []
+    for each in parts(node):
+        if each.type == "attribute_item":
+            attributes.append(each)
             continue
-        atoms = _pattern(walker, pattern.children[0], walker.tokens(value))
-        if guard := pattern.child_by_field_name("condition"):
-            atoms = [atom for atom in atoms if atom.op] + conditions.split(walker, guard)
-        elif len(atoms) == 1 and atoms[0].flavour == "null":
-            atoms, tested = [] if tested else atoms, True  # `None` after `Some` is its `else`.
-        arms.append(flow.Arm(arm, atoms, arm.children_by_field_name("value")))
-    flow.switch(walker, arms)
+        if (code := low(each)) is not NOTHING and attributes:
+            acting = [one for one in attributes if not low.text(one)[2:].startswith(_ADVICE)]
+            code = rules.decorated(code, low.each(acting), attributes[0].start_byte)
+            if any(_FOR_TESTS.match(low.text(one)) for one in attributes):
+                code = Code("test", "", (code,), attributes[0].start_byte, each.end_byte)
+        attributes = []
+        if code is not NOTHING:
+            yield code
 
 
-def _chain(walker: Walker, node: Node, effect: bool = False) -> Check | None:
-    """Lower `f(x).context(..).await?` as a call of `f`, noting what becomes of its error."""
-    whole, fate = node, ""
-    while True:
-        callee = node.child_by_field_name("function") if node.type == "call_expression" else None
-        method = "".join(walker.tokens(callee.child_by_field_name("field"))) if callee else ""
-        inner = callee.child_by_field_name("value") if callee else None
-        if node.type in ("try_expression", "await_expression") and parts(node):
-            fate, node = "handled" if node.type == "try_expression" else fate, parts(node)[0]
-        elif inner and (
-            method in _SWALLOWERS or method in ("unwrap", "expect") or (fate and method in _ADAPTERS)
-        ):
-            fate = "ignored" if method in _SWALLOWERS and fate != "handled" else fate or "handled"
-            walker.add("default", node, walker.callee(node)).minor = True
-            walker.visit_all(walker.arguments(node))
-            node = inner
-        else:
-            break
-    if fate == "handled":
-        walker.add("default", node, walker.tokens(node)).minor = True
-    if node.type != "call_expression":
-        walker.visit(node)
-        return None
-    call = lower_call(walker, node, effect)
-    if call and fate == "handled":
-        call.error = walker.add("error", whole, call.left)
-        call.error.statement.taken, call.error.statement.skipped = Outcome("raise"), NOTHING
-    if call:
-        call.ignores_error = fate == "ignored" or (effect and not fate)
-    return call
+def _items(low: Lowering, node: Node) -> Code:
+    return low.make("block", node, *_attributed(low, node))
 
 
-def _statement(walker: Walker, node: Node) -> None:
-    for inner in parts(node):
-        _chain(walker, inner, effect=True)
+def _block(low: Lowering, node: Node) -> Code:
+    inner = parts(node)
+    has_value = bool(inner) and low.source[inner[-1].end_byte - 1] != ord(";")
+    return low.make("block", node, *_attributed(low, node), text="value" if has_value else "")
 
 
-def _block(walker: Walker, node: Node) -> None:
-    nodes = parts(node)
-    is_answer = b"-> bool" in walker.function.header and node == walker.function.nodes[0].children[-1]
-    if is_answer and nodes and nodes[-1].type in ("call_expression", "binary_expression", "unary_expression"):
-        walker.visit_block(nodes[:-1])
-        walker.answer(nodes[-1], nodes[-1])
+def _result(value: Code, place: Code | None = None) -> Code:
+    """What returning this value does."""
+    place, kids = place or value, list(value.kids)
+    if value.kind == "block" and value.text == "value" and kids:
+        return Code("block", "", (*kids[:-1], _result(kids[-1])), value.start, value.end)
+    if value.kind == "if" and value.text != "assert":
+        for index in (*range(1, len(kids), 2), len(kids) - 1):
+            kids[index] = _result(kids[index])
+        return Code("if", value.text, tuple(kids), value.start, value.end)
+    if value.kind in ("nothing", "block", "loop", "return", "fail", "raise", "break", "continue", "assign"):
+        return value
+    if value.kind == "call" and kids[0].text in ("Ok", "Err") and len(kids) == 2:
+        if kids[0].text == "Err":
+            return Code("fail", "", (kids[1],), place.start, place.end)
+        value = kids[1]
+    is_unit = value.text == "tuple" and not value.kids
+    return Code("return", "", () if is_unit else (value,), place.start, place.end)
+
+
+def _return(low: Lowering, node: Node) -> Code:
+    plain = low.make("return", node)
+    return _result(rules.first(low, node), plain) if parts(node) else plain
+
+
+def _identifier(low: Lowering, node: Node) -> Code:
+    found = rules.name(low, node)
+    return low.make("literal", node, text="null") if found.text == "None" else found
+
+
+def _path(low: Lowering, node: Node) -> Code:
+    holder, name = low.field(node, "path"), low.name(node)
+    is_bare = holder is NOTHING or holder.text in ("crate", "super")
+    return low.make("name", node, text=name) if is_bare else low.make("attr", node, holder, text=name)
+
+
+def _call(low: Lowering, node: Node) -> Code:
+    found = rules.call()(low, node)
+    callee, *arguments = found.kids
+    if callee.kind == "attr" and callee.text in _VIEWS and not arguments:
+        return callee.kids[0]
+    if callee.text == "ensure" and arguments:
+        return low.make(
+            "if", node, arguments[0], NOTHING, low.make("fail", node, *arguments[1:]), text="assert"
+        )
+    if not ((asserted := _ASSERTION.fullmatch(callee.text)) and len(arguments) > bool(asserted[2])):
+        return found
+    if asserted[2]:
+        left, right = arguments[:2]
+        arguments[:2] = [
+            Code("op", "==" if asserted[2] == "eq" else "!=", (left, right), left.start, right.end)
+        ]
+    check = rules.assertion(low, node, *arguments)
+    debugging = low.make("name", callee, text="debug_assertions")
+    return low.make("if", node, debugging, check, NOTHING, text="if") if asserted[1] else check
+
+
+def _tokens(low: Lowering, node: Node) -> Code:
+    """The arguments of a macro, with names, members and calls picked out."""
+    arguments: list[list[Code]] = [[]]
+    for each in node.children[1:-1]:
+        current = arguments[-1]
+        if each.type == ",":
+            arguments.append([])
+        elif each.type == "token_tree" and current and current[-1].kind in ("name", "attr"):
+            current[-1] = Code("call", "", (current[-1], *low(each).kids), current[-1].start, each.end_byte)
+        elif each.type == "identifier" and len(current) > 1 and current[-1].text in (".", "::"):
+            current[-2:] = [Code("attr", low.text(each), (current[-2],), current[-2].start, each.end_byte)]
+        elif not each.is_extra and (current or each.type != "&"):
+            current.append(low(each) if each.is_named else low.make("other", each, text=low.text(each)))
+    joined = (
+        Code("other", "tokens", tuple(a), a[0].start, a[-1].end) if a[1:] else a[0] for a in arguments if a
+    )
+    return low.make("list", node, *joined)
+
+
+def _formatted(low: Lowering, node: Node, arguments: tuple[Code, ...]) -> tuple[Code, ...]:
+    """`"{a}"` and `"{}", a` are one template."""
+    at = next((n for n, each in enumerate(arguments) if rules.is_string(each) and "{" in each.text), None)
+    if at is None:
+        return arguments
+    text, rest, pieces = arguments[at], list(arguments[at + 1 :]), []
+    split = _PLACEHOLDER.split(text.text[1:])
+    for plain, named, how in zip(split[::3], split[1::3], split[2::3], strict=False):
+        pieces.append(rules.quoted(low, text, plain + (how or "")))
+        pieces.append(low.make("name", text, text=named) if named else rest.pop(0) if rest else NOTHING)
+    return (*arguments[:at], rules.template(low, node, [*pieces, rules.quoted(low, text, split[-1])]), *rest)
+
+
+def _macro(low: Lowering, node: Node) -> Code:
+    callee, listed = low.field(node, "macro"), rules.last(low, node)
+    if callee.text == "vec":
+        return listed
+    arguments = _formatted(low, node, listed.kids)
+    if callee.text in ("format", "anyhow") and len(arguments) == 1:
+        return arguments[0]
+    if callee.text == "bail":
+        return low.make("fail", node, *arguments)
+    found = low.make("call", node, callee, *arguments)
+    return low.make("raise", node, found) if callee.text in _FATAL else found
+
+
+def _try(low: Lowering, node: Node) -> Code:
+    value, how = rules.first(low, node), list[Code]()
+    while value.kind == "call" and value.kids[0].kind == "attr" and value.kids[0].text in _WRAPPERS:
+        how += value.kids[1:]
+        value = value.kids[0].kids[0]
+    return low.make("checked", node, value, *how)
+
+
+def _field(low: Lowering, node: Node) -> Code:
+    """A field of a struct's value or pattern, which may be given by its name alone."""
+    key = node.child_by_field_name("field") or node.child_by_field_name("name") or parts(node)[0]
+    value = node.child_by_field_name("value") or node.child_by_field_name("pattern") or key
+    return low.make("pair", node, low(value), text=low.text(key))
+
+
+def _struct(low: Lowering, node: Node) -> Code:
+    body = node.child_by_field_name("body")
+    kids = _attributed(low, body) if body else low.each(parts(node)[1:])
+    return low.make("record", node, *kids, text=low.field(node, "name" if body else "type").text)
+
+
+def _let(low: Lowering, node: Node) -> Code:
+    pattern, value = low.field(node, "pattern"), low.field(node, "value")
+    if otherwise := node.child_by_field_name("alternative"):
+        test = Code("matches", "", (value, pattern), pattern.start, value.end)
+        return low.make("if", node, low.make("not", test, test), low(otherwise), NOTHING, text="let")
+    return value if pattern.text == "_" else low.make("assign", node, pattern, value, text="let")
+
+
+def _match(low: Lowering, node: Node) -> Code:
+    subject, arms = low.field(node, "value"), []
+    for arm in parts(node.child_by_field_name("body")):
+        if head := arm.child_by_field_name("pattern"):
+            pattern = low(head.children[0])
+            test = None if pattern.text == "_" else low.make("matches", pattern, subject, pattern)
+            if guard := head.child_by_field_name("condition"):
+                test = low.make("and", head, *filter(None, [test]), low(guard))
+            arms.append((test, low.field(arm, "value")))
+    return rules.cases(low, node, arms)
+
+
+def _function(low: Lowering, node: Node) -> Code:
+    def read() -> Parts:
+        listed = (
+            each for each in parts(node.child_by_field_name("parameters")) if each.type != "self_parameter"
+        )
+        patterns = ((each, low(each.child_by_field_name("pattern") or each)) for each in listed)
+        parameters = tuple(
+            low.make("parameter", each, one, NOTHING) for each, one in patterns if one.text != "self"
+        )
+        return Parts(parameters, _result(low.field(node, "body")))
+
+    return low.routine(node, low.name(node), read, "Self")
+
+
+def _container(low: Lowering, node: Node) -> Code:
+    name = low.field(node, "type").text if node.type == "impl_item" else low.name(node)
+    return low.make("class", node, low.field(node, "body"), text=name)
+
+
+def _member(low: Lowering, node: Node) -> Code:
+    return low.make("assign", node, low.field(node, "name"), low.field(node, "value"), text="let")
+
+
+def _uses(low: Lowering, node: Node, prefix: str) -> Iterator[Code]:
+    if node.type in ("scoped_use_list", "use_list"):
+        inner = f"{prefix}{low.name(node, 'path')}::" if node.type == "scoped_use_list" else prefix
+        for each in parts(node.child_by_field_name("list") or node):
+            yield from _uses(low, each, inner)
     else:
-        walker.visit_block(nodes)
-
-
-def _value(walker: Walker, node: Node) -> None:
-    _chain(walker, node)
+        path = prefix + low.text(node.child_by_field_name("path") if node.type == "use_as_clause" else node)
+        module, _, name = path.removesuffix("::self").rpartition("::")
+        yield rules.imported(low, node, module, [(low.name(node, "alias") or name, name)])
 
 
 LANGUAGE = Language(
-    lexicon=tokens.COMPILED,
-    containers={"impl_item": "type", "trait_item": "name", "mod_item": "no name"},
-    envelopes=frozenset(),
-    types=types("struct_item enum_item type_item union_item macro_definition function_signature_item"),
-    imports=types("use_declaration extern_crate_declaration"),
-    functions=types("function_item closure_expression"),
-    nesting=re.compile(rb"fn|\|"),
-    blocks=types("block"),
-    opaque=types(
-        "identifier field_identifier scoped_identifier type_identifier self string_literal "
-        "raw_string_literal integer_literal boolean_literal line_comment block_comment attribute_item "
-        "inner_attribute_item use_declaration type_arguments generic_type token_tree associated_type"
-    ),
-    wrappers=types("parenthesized_expression await_expression expression_statement"),
-    calls={"call_expression": "function", "macro_invocation": "macro"},
-    keywords={},
-    assignments={
-        "const_item": ("name", "value"),
-        "static_item": ("name", "value"),
-        "assignment_expression": ("left", "right"),
-    },
-    exits={"return_expression": "return", "continue_expression": "continue", "break_expression": "break"},
-    binaries=types("binary_expression"),
-    negations=types("unary_expression"),
-    tables=types("array_expression"),
-    handlers={
-        "if_expression": flow.if_chain,
-        "while_expression": flow.loop,
-        "let_declaration": _let,
-        "match_expression": _match,
-        "macro_invocation": _macro,
-        "expression_statement": _statement,
-        "block": _block,
-        **dict.fromkeys(("call_expression", "try_expression"), _value),
-    },
-    atoms={"let_condition": _let_condition, "macro_invocation": _matches},
+    name="rust",
+    grammars={"": "tree_sitter_rust:language"},
     prepare=_prepare,
+    rules=table(
+        {
+            "source_file declaration_list field_declaration_list enum_variant_list": _items,
+            "block": _block,
+            "empty_statement inner_attribute_item type_arguments label lifetime mutable_specifier "
+            "visibility_modifier extern_crate_declaration associated_type "
+            "ordered_field_declaration_list remaining_field_pattern": rules.ignore,
+            "parenthesized_expression expression_statement generic_function generic_type attribute_item "
+            "generic_type_with_turbofish": rules.first,
+            "reference_expression reference_pattern ref_pattern mut_pattern reference_type "
+            "unsafe_block": rules.last,
+            "identifier": _identifier,
+            "self crate super type_identifier field_identifier shorthand_field_identifier "
+            "primitive_type _": rules.name,
+            "integer_literal float_literal": rules.number,
+            "boolean_literal char_literal negative_literal raw_string_literal": rules.verbatim,
+            "string_literal": rules.string,
+            "field_expression": rules.member("value", "field"),
+            "scoped_identifier scoped_type_identifier": _path,
+            "index_expression": rules.of("index"),
+            "call_expression": _call,
+            "macro_invocation": _macro,
+            "token_tree": _tokens,
+            "try_expression": _try,
+            "await_expression": rules.of("op", "await"),
+            "struct_expression struct_pattern": _struct,
+            "field_initializer shorthand_field_initializer field_pattern": _field,
+            "base_field_initializer": rules.of("op", "..."),
+            "array_expression slice_pattern": rules.of("list"),
+            "tuple_expression tuple_pattern unit_expression": lambda low, node: low.make(
+                "list",
+                node,
+                *low.each(c for c in node.children if c.is_named != c.is_extra or c.type == "_"),
+                text="tuple",
+            ),
+            "tuple_struct_pattern": rules.of("call"),
+            "or_pattern": rules.of("or"),
+            "binary_expression": rules.binary,
+            "unary_expression": lambda low, node: (rules.last if low.text(node)[0] == "*" else rules.unary)(
+                low, node
+            ),
+            "assignment_expression": rules.fields("assign", "left", "right"),
+            "compound_assignment_expr": rules.augmented,
+            "let_declaration": _let,
+            "let_condition": rules.fields("matches", "value", "pattern"),
+            "let_chain": rules.of("and"),
+            "if_expression": rules.branches,
+            "match_expression": _match,
+            "for_expression": rules.fields("loop", "pattern", "value", "body", text="each"),
+            "while_expression loop_expression": rules.while_loop,
+            "async_block": lambda low, node: low.routine(
+                node, "", lambda: Parts((), _result(rules.last(low, node)))
+            ),
+            "return_expression": _return,
+            "break_expression": rules.of("break"),
+            "continue_expression": rules.of("continue"),
+            "function_item closure_expression": _function,
+            "impl_item trait_item struct_item enum_item union_item": _container,
+            "mod_item": lambda low, node: low.make("block", node, *low.field(node, "body").kids, text="flat"),
+            "const_item static_item field_declaration enum_variant": _member,
+            "type_item function_signature_item": rules.declared_type,
+            "macro_definition": lambda low, node: low.make(
+                "assign", node, low.field(node, "name"), low.whole(node), text="let"
+            ),
+            "use_declaration": lambda low, node: low.make(
+                "block", node, *_uses(low, parts(node)[-1], ""), text="flat"
+            ),
+        }
+    ),
 )

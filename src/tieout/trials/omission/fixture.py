@@ -14,8 +14,8 @@ from tieout.contract.scratch import write_tree
 from tieout.contract.snapshot import Files, Snapshot, differing, read_folder
 from tieout.contract.workspace import overlay
 from tieout.errors import TieoutError
+from tieout.filekinds import role_of
 from tieout.files import write_json
-from tieout.ledger.paths import role_of
 from tieout.trials.omission.suite import Suite
 from tieout.trials.records import VERSION, Size, Stratum
 from tieout.trials.results import read_json

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from tieout.ledger.paths import role_of
+from tieout.filekinds import role_of
 from tieout.trees import Repository
 from tieout.trials.records import Size
 
@@ -42,7 +42,7 @@ def _code_lines(patch: Iterable[bytes]) -> int:
             path = os.fsdecode(
                 line.rpartition(b"b/")[2] if line.endswith(b'"') else line.rpartition(b" b/")[2]
             )
-            is_code, in_hunk = role_of(path.rstrip('"')) in ("source", "unsupported"), False
+            is_code, in_hunk = role_of(path.rstrip('"')) == "source", False
         elif line.startswith(b"@@"):
             in_hunk = True
         elif is_code and in_hunk and line[:1] in (b"+", b"-") and not _NOT_CODE.match(line, 1):

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tieout.contract.snapshot import File, Files, content_of, differing
-from tieout.ledger.paths import role_of
-from tieout.syntax.grammars import suffix
+from tieout.filekinds import is_parsed, role_of
+from tieout.old_syntax.grammars import suffix
 from tieout.trees.tree import FILE
 
 # A top-level definition starts at the margin after a blank line, in every language that we read.
@@ -34,7 +34,7 @@ class Move(NamedTuple):
 
 def move_only(before: Files, after: Files) -> Move:
     """Code that is gone afterwards is moved. Code that survives beside a close new version is copied."""
-    sources = {path for path in before.keys() | after.keys() if role_of(path) == "source"}
+    sources = {path for path in before.keys() | after.keys() if role_of(path) == "source" and is_parsed(path)}
     changed = [path for path in differing(before, after) if path in sources]
     fresh = [block for path in changed for block in _fresh(before, after, path)]
     arrivals: dict[str, list[bytes]] = defaultdict(list)

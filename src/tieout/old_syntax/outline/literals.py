@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from tieout.syntax.outline.model import Value
-from tieout.syntax.outline.nodes import parts, text
+from tieout.old_syntax.outline.model import Value
+from tieout.old_syntax.outline.nodes import parts, text
 
 _WORDS = {"true": True, "false": False, "null": None, "nil": None, "null_literal": None}
 _INTEGERS = ("int_literal", "integer_literal")

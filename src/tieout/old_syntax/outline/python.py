@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from threading import Lock
 from typing import TypeVar
 
-from tieout.syntax.outline.model import COMPUTED, Definition, Fault, Outline, Value
+from tieout.old_syntax.outline.model import COMPUTED, Definition, Fault, Outline, Value
 
 Key = TypeVar("Key")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

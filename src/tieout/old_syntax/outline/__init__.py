@@ -1,9 +1,9 @@
 """What a source file defines, calls and imports: the facts that a contract's assertions are about."""
 
-from tieout.syntax.grammars import grammar_for
-from tieout.syntax.outline import go, java, javascript, python, rust
-from tieout.syntax.outline.dialect import read
-from tieout.syntax.outline.model import COMPUTED, Definition, Fault, Outline, Value
+from tieout.old_syntax.grammars import grammar_for
+from tieout.old_syntax.outline import go, java, javascript, python, rust
+from tieout.old_syntax.outline.dialect import read
+from tieout.old_syntax.outline.model import COMPUTED, Definition, Fault, Outline, Value
 
 __all__ = ["COMPUTED", "Definition", "Fault", "Outline", "Value", "outline"]
 

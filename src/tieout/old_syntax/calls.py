@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from tieout.syntax import outcomes
-from tieout.syntax.language import parts, types
-from tieout.syntax.model import Argument, Check, Outcome, Scope
-from tieout.syntax.tokens import Tokens
+from tieout.old_syntax import outcomes
+from tieout.old_syntax.language import parts, types
+from tieout.old_syntax.model import Argument, Check, Outcome, Scope
+from tieout.old_syntax.tokens import Tokens
 
 if TYPE_CHECKING:
-    from tieout.syntax.walker import Walker
+    from tieout.old_syntax.walker import Walker
 
 _ASSERTIONS = types("assert invariant debug_assert checkArgument checkState")
 _SELECTORS = types(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function, Rebinding
-from tieout.syntax.outline.nodes import field, parts, text, walk
+from tieout.old_syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function, Rebinding
+from tieout.old_syntax.outline.nodes import field, parts, text, walk
 
 _TYPES = ("struct_item", "enum_item", "union_item", "trait_item", "type_item")
 _EXITS = ("panic", "unreachable", "bail")

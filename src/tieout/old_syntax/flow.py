@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tieout.syntax import conditions, outcomes
-from tieout.syntax.conditions import Atom
-from tieout.syntax.language import parts
-from tieout.syntax.model import NOTHING, Outcome, Scope, Statement
-from tieout.syntax.tokens import Tokens
-from tieout.syntax.walker import Walker
+from tieout.old_syntax import conditions, outcomes
+from tieout.old_syntax.conditions import Atom
+from tieout.old_syntax.language import parts
+from tieout.old_syntax.model import NOTHING, Outcome, Scope, Statement
+from tieout.old_syntax.tokens import Tokens
+from tieout.old_syntax.walker import Walker
 
 
 class Arm(NamedTuple):

@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 from tree_sitter import Node
 
-from tieout.syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function
-from tieout.syntax.outline.nodes import field, parts, text, walk
+from tieout.old_syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function
+from tieout.old_syntax.outline.nodes import field, parts, text, walk
 
 
 def _declarations(root: Node) -> Iterator[Declaration]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function, Rebinding
-from tieout.syntax.outline.literals import literal
-from tieout.syntax.outline.model import COMPUTED
-from tieout.syntax.outline.nodes import field, parts, text, walk
+from tieout.old_syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function, Rebinding
+from tieout.old_syntax.outline.literals import literal
+from tieout.old_syntax.outline.model import COMPUTED
+from tieout.old_syntax.outline.nodes import field, parts, text, walk
 
 _FUNCTIONS = (
     "function_declaration",

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
-from tieout.syntax.grammars import Grammar, parse
-from tieout.syntax.outline.literals import literal
-from tieout.syntax.outline.model import Definition, Fault, Outline, Value
-from tieout.syntax.outline.nodes import field, line, parts, text, walk
+from tieout.old_syntax.grammars import Grammar, parse
+from tieout.old_syntax.outline.literals import literal
+from tieout.old_syntax.outline.model import Definition, Fault, Outline, Value
+from tieout.old_syntax.outline.nodes import field, line, parts, text, walk
 
 Key = TypeVar("Key")
 

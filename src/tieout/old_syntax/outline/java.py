@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function
-from tieout.syntax.outline.nodes import field, parts, text
+from tieout.old_syntax.outline.dialect import Class, Constant, Declaration, Dialect, Function
+from tieout.old_syntax.outline.nodes import field, parts, text
 
 _TYPES = ("class_declaration", "record_declaration", "interface_declaration", "enum_declaration")
 _METHODS = ("method_declaration", "constructor_declaration", "compact_constructor_declaration")

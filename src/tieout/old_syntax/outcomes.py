@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from tieout.syntax.language import parts
-from tieout.syntax.model import Exit, Outcome
-from tieout.syntax.tokens import Tokens, is_literal
+from tieout.old_syntax.language import parts
+from tieout.old_syntax.model import Exit, Outcome
+from tieout.old_syntax.tokens import Tokens, is_literal
 
 if TYPE_CHECKING:
-    from tieout.syntax.walker import Walker
+    from tieout.old_syntax.walker import Walker
 
 _TEXT = 500
 _FATAL = re.compile(

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from tieout.syntax.language import parts
-from tieout.syntax.tokens import Tokens, is_constant, is_literal
+from tieout.old_syntax.language import parts
+from tieout.old_syntax.tokens import Tokens, is_constant, is_literal
 
 if TYPE_CHECKING:
-    from tieout.syntax.walker import Walker
+    from tieout.old_syntax.walker import Walker
 
 
 class Atom(NamedTuple):

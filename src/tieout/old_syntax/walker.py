@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from tieout.syntax import conditions, outcomes
-from tieout.syntax.calls import lower_call
-from tieout.syntax.conditions import Atom
-from tieout.syntax.language import Handler, parts
-from tieout.syntax.model import UNKNOWN, Check, Form, Kind, Outcome, Scope, Statement
-from tieout.syntax.tokens import Tokens, is_literal, is_name
+from tieout.old_syntax import conditions, outcomes
+from tieout.old_syntax.calls import lower_call
+from tieout.old_syntax.conditions import Atom
+from tieout.old_syntax.language import Handler, parts
+from tieout.old_syntax.model import UNKNOWN, Check, Form, Kind, Outcome, Scope, Statement
+from tieout.old_syntax.tokens import Tokens, is_literal, is_name
 
 if TYPE_CHECKING:
-    from tieout.syntax.source import Function
+    from tieout.old_syntax.source import Function
 
 MAX_DEPTH = 120
 _REACH = 240

@@ -1,0 +1,1 @@
+"""tree-sitter to one model of code."""
