@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tieout import config as configuration
-from tieout.checking import joined, places, policy, revisions
+from tieout.checking import git_states, joined, places, policy, revisions
 from tieout.checking import waivers as waiving
 from tieout.checking.result import Part, Result
 from tieout.evidence import Finding, Verdict, worst
@@ -48,7 +48,9 @@ def check_trees(
     policy.require_known_rules(config, f"the config in {base.label}")
     waivers = waiving.collect(base, head)
     audited = joined.audit(log, config)  # First, so that a wrong path is refused at once.
-    ledger = build(base, head, config.exclude, list(dict.fromkeys((*config.retire, *retire))), progress)
+    seen = git_states.view(base, head, config.exclude)
+    ledger = build(base, seen.head, config.exclude, list(dict.fromkeys((*config.retire, *retire))), progress)
+    ledger = replace(ledger, unread=seen.unread(ledger.unread))
     if contract and config.contract:
         progress("grading the contract")
     graded = joined.grade(base, head, config) if contract else None
@@ -56,7 +58,7 @@ def check_trees(
     findings = policy.apply(found, config, waivers)
     waived = {finding.id for finding in findings if finding.waiver}
     parts = (
-        *_ledger_parts(ledger, findings),
+        *_ledger_parts(ledger, findings, len(head.unfetched())),
         joined.claims_part(audited, findings),
         joined.contract_part(graded, config, contract, findings),
     )
@@ -74,13 +76,13 @@ def check_trees(
             if waiver.self_added and waiver.id not in waived
         ),
         self_waivers=config.self_waivers,
-        places=places.locate(findings, ledger.entries, base, head),
+        places=places.locate(findings, ledger.entries, base, seen.head),
         claims=audited,
         contract=graded,
     )
 
 
-def _ledger_parts(ledger: Ledger, findings: Sequence[Finding]) -> Iterator[Part]:
+def _ledger_parts(ledger: Ledger, findings: Sequence[Finding], unfetched: int) -> Iterator[Part]:
     def verdict(*prefixes: str) -> Verdict:
         if any(finding.is_alarm and finding.rule.startswith(prefixes) for finding in findings):
             return "fail"
@@ -93,5 +95,6 @@ def _ledger_parts(ledger: Ledger, findings: Sequence[Finding]) -> Iterator[Part]
         f"{n:,} {sort}" for sort, n in ledger.files.items() if sort not in ("source", "test")
     )
     yield Part("ledger", verdict("check-"), files("source") + (f"; left out: {left_out}" if left_out else ""))
-    yield Part("leftovers", verdict("leftover-"), "the whole new tree")
+    searched = f"the new tree, less {unfetched:,} of its files that this partial clone lacks"
+    yield Part("leftovers", verdict("leftover-"), searched if unfetched else "the whole new tree")
     yield Part("tests", verdict("test-", "assertion-"), files("test"))

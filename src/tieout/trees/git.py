@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from tieout.errors import TieoutError
@@ -34,6 +35,10 @@ def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
     return next((line for line in lines if line.startswith("fatal: ")), lines[0]).removeprefix("fatal: ")
 
 
+class ForeignRepository(TieoutError):
+    """Git refuses a repository of another user, as in a container that mounts the checkout."""
+
+
 class Repository:
     """The repository that holds `folder`: a work tree, a linked one, or a bare repository."""
 
@@ -44,6 +49,11 @@ class Repository:
         if done.returncode:
             if "not a git repository" in (complaint := _complaint(done)):
                 raise TieoutError(f"{folder.resolve()} is not in a git repository; run inside one")
+            if "dubious ownership" in complaint:
+                raise ForeignRepository(
+                    f"git will not open {folder.resolve()}, which another user owns (dubious ownership);"
+                    " if you trust it, run `git config --global --add safe.directory` with its root"
+                )
             raise TieoutError(f"git cannot open {folder}: {complaint}")
         inside, _, up = os.fsdecode(done.stdout).partition("\n")
         self.has_work_tree = inside == "true"
@@ -52,7 +62,8 @@ class Repository:
     def git(self, *args: str, stdin: bytes = b"") -> bytes:
         done = run_git(self.root, args, stdin)
         if done.returncode:
-            raise TieoutError(f"git failed in {self.root}: {_complaint(done)}")
+            remedy = "; `git fetch --refetch --no-filter` gets what this partial clone lacks"
+            raise TieoutError(f"git failed in {self.root}: {_complaint(done)}{remedy * self.is_partial}")
         return done.stdout
 
     def ask(self, *args: str) -> str | None:
@@ -76,3 +87,31 @@ class Repository:
 
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
+
+    @cached_property
+    def _settings(self) -> list[str]:
+        wanted = r"^(filter\..*\.(clean|process)|remote\..*\.promisor|extensions\.partialclone)$"
+        return (self.ask("config", "-z", "--name-only", "--get-regexp", wanted) or "").split("\0")[:-1]
+
+    @property
+    def is_partial(self) -> bool:
+        return any(not key.startswith("filter.") for key in self._settings)
+
+    @property
+    def filters(self) -> set[str]:
+        """The names of the clean filters that are set up, such as `lfs`."""
+        keys = (key.removeprefix("filter.") for key in self._settings if key.startswith("filter."))
+        return {key.rpartition(".")[0] for key in keys}
+
+    def lacks(self, *revisions: str) -> set[bytes]:
+        """The ids of the objects of these revisions that a partial clone has not fetched."""
+        if not self.is_partial:
+            return set()
+        listed = self.git("rev-list", "--objects", "--no-walk", "--missing=print", "--quiet", *revisions)
+        return {line[1:] for line in listed.splitlines() if line.startswith(b"?")}
+
+    def incoming(self) -> list[str]:
+        """The commits that a merge in progress brings in."""
+        # `rev-parse MERGE_HEAD` would give only the first of an octopus merge.
+        file = self.root / (self.ask("rev-parse", "--git-path", "MERGE_HEAD") or "")
+        return file.read_text().split() if file.is_file() else []

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from tieout.trees.git import Repository, run_git
 from tieout.trees.tree import FILE, Entry, Tree
@@ -13,6 +14,42 @@ _ENTRIES = {
     b"160000": Entry("submodule"),
 }
 RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=dirty")
+
+
+def entry_of(mode: bytes) -> Entry:
+    return _ENTRIES.get(mode) or FILE
+
+
+def read_blobs(repository: Repository, names: Mapping[str, bytes]) -> dict[str, bytes]:
+    """By path, the content of each object that `names` gives for it, less those that are absent."""
+    found: dict[str, bytes] = {}
+    wanted = list(names.items())
+    while wanted:
+        # In a partial clone, git dies at the first absent blob: skip it and go on.
+        wanted = wanted[_read_until_failure(repository, wanted, found) + 1 :]
+    return found
+
+
+def _read_until_failure(
+    repository: Repository, wanted: list[tuple[str, bytes]], found: dict[str, bytes]
+) -> int:
+    names = b"".join(name + b"\n" for _, name in wanted)
+    output = run_git(repository.root, ["cat-file", "--batch"], names).stdout
+    position = 0
+    for index, (path, _) in enumerate(wanted):
+        end = output.find(b"\n", position)
+        if end < 0:
+            return index
+        header = output[position:end].split(b" ")
+        position = end + 1
+        if header[-1].isdigit():
+            size = int(header[-1])
+            if position + size >= len(output):
+                return index
+            if header[1] == b"blob":
+                found[path] = output[position : position + size]
+            position += size + 1
+    return len(wanted)
 
 
 def raw_changes(output: bytes) -> Iterator[tuple[str, Entry | None, Entry | None, bytes, bytes]]:
@@ -42,7 +79,7 @@ class Revision(Tree):
                 meta, _, name = record.partition(b"\t")
                 mode, _, object_id = meta.split()
                 path = os.fsdecode(name)
-                entries[path] = _ENTRIES.get(mode) or FILE
+                entries[path] = entry_of(mode)
                 self._ids[path] = object_id
             self._entries = entries
         return self._entries
@@ -53,30 +90,17 @@ class Revision(Tree):
             self.entries()  # Such a name cannot be sent to cat-file, so it goes by id.
         if self._entries is not None:
             wanted = [path for path in wanted if path in self._ids]
-        found: dict[str, bytes] = {}
-        while wanted:
-            # In a partial clone, git dies at the first absent blob: skip it and go on.
-            wanted = wanted[self._read_until_failure(wanted, found) + 1 :]
-        return found
+        names = {path: self._ids.get(path) or os.fsencode(f"{self.commit}:{path}") for path in wanted}
+        return read_blobs(self.repository, {p: name for p, name in names.items() if p not in self._unfetched})
 
-    def _read_until_failure(self, paths: list[str], found: dict[str, bytes]) -> int:
-        names = (self._ids.get(path) or os.fsencode(f"{self.commit}:{path}") for path in paths)
-        output = run_git(self.repository.root, ["cat-file", "--batch"], b"\n".join(names) + b"\n").stdout
-        position = 0
-        for index, path in enumerate(paths):
-            end = output.find(b"\n", position)
-            if end < 0:
-                return index
-            header = output[position:end].split(b" ")
-            position = end + 1
-            if header[-1].isdigit():
-                size = int(header[-1])
-                if position + size >= len(output):
-                    return index
-                if header[1] == b"blob":
-                    found[path] = output[position : position + size]
-                position += size + 1
-        return len(paths)
+    def unfetched(self) -> Mapping[str, str]:
+        return self._unfetched
+
+    @cached_property
+    def _unfetched(self) -> dict[str, str]:
+        absent = self.repository.lacks(self.commit)
+        paths = self.entries() if absent else ()
+        return {path: self._ids[path].decode() for path in paths if self._ids[path] in absent}
 
     def changes_from(self, base: Tree) -> dict[str, tuple[Entry | None, Entry | None]]:
         if not isinstance(base, Revision) or base.repository.root != self.repository.root:

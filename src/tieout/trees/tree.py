@@ -31,6 +31,10 @@ class Tree(ABC):
     def read(self, path: str) -> bytes | None:
         return self.read_many([path]).get(path)
 
+    def unfetched(self) -> Mapping[str, str]:
+        """By path, the id of each blob that a partial clone lacks."""
+        return {}
+
     def stream(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each path with its content, holding only a batch in memory."""
         wanted = list(paths)
