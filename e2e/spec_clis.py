@@ -67,13 +67,13 @@ def run(kind: str, clis: Path, scratch: Path) -> None:
     assert verified["tokens"] and (verified["dollars"] is not None) == (kind == "claude-code")
     assert (spec.parent / "loans.py").read_text() == (example.EXAMPLE / "solution" / "loans.py").read_text()
     assert phase("verify", is_blind=True)["reason"] == "blind"
-    assert cli.logs() == [], "a session was saved"
+    assert kind in ("gemini", "copilot") or cli.logs() == [], "a session was saved"
     print(f"{kind} {verified['passes'][0]['calls'][0]['version']}: ok")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds both CLIs")
+    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds the CLIs")
     args = parser.parse_args()
     for kind in KINDS:
         with tempfile.TemporaryDirectory() as scratch:

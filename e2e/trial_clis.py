@@ -1,4 +1,4 @@
-"""Run the real Claude Code and Codex CLIs as arms of a study, against a scripted model and with no network.
+"""Run the real agent CLIs as arms of a study, against a scripted model and with no network.
 
 python -m e2e.trial_clis --clis DIR
 """
@@ -24,6 +24,7 @@ SCENES = {
     "idle": ("", ("failed", None)),
     "loops": ("limits.requests = 3", ("failed", "requests")),
     "cut": ("", ("failed", "reply-tokens")),
+    "filtered": ("", ("excluded", "provider-error")),
     "down": ("", ("excluded", "provider-error")),
     "capped": ("price = { input = 1, output = 100_000 }", ("excluded", "spend-cap")),
 }
@@ -37,6 +38,7 @@ def script(scratch: Path):
         "idle": say("There was nothing to do."),
         "loops": shell("true"),
         "cut": Reply("I will now", cut=True),
+        "filtered": Reply("I will now", filtered=True),
         "down": Failure(503, "overloaded"),
     }
 
@@ -65,12 +67,18 @@ def run(clis: Path, scratch: Path, flags: list[str]) -> list[str]:
     """The faults of one run."""
     expected = write_study(scratch)
     cli = RealCli("claude-code", clis, scratch / "home")
-    for settings in (cli.claude_home / "CLAUDE.md", cli.codex_home / "AGENTS.md"):
-        settings.write_text(PLANTED)
+    (cli.home / ".copilot").mkdir()
+    for settings in (
+        ".claude/CLAUDE.md",
+        ".codex/AGENTS.md",
+        ".gemini/GEMINI.md",
+        ".copilot/copilot-instructions.md",
+    ):
+        (cli.home / settings).write_text(PLANTED)
     tieout = [sys.executable, "-m", "tieout", "trial"]
     with ScriptedModel(script(scratch)) as model:
         command = [*tieout, "run", "study.toml", "--out", "out", *flags]
-        done = model.run_offline(command, cwd=scratch, env=cli.environment(model), timeout=900)
+        done = model.run_offline(command, cwd=scratch, env=cli.environment(model), timeout=1800)
     if done.returncode != 3:
         return [f"exit status {done.returncode}: {done.stderr}"]
     printed = subprocess.check_output([*tieout, "report", "out", "--format", "json"], cwd=scratch)
@@ -94,7 +102,7 @@ def run(clis: Path, scratch: Path, flags: list[str]) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds both CLIs")
+    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds the CLIs")
     clis = parser.parse_args().clis
     faults = []
     for flags in ([], ["--no-sandbox"]):

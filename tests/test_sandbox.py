@@ -10,7 +10,7 @@ import pytest
 import tieout
 from tests.jail import needs_jail
 from tieout.errors import TieoutError
-from tieout.sandbox import Jail, bare_environment, python_folders, run
+from tieout.sandbox import Jail, bare_environment, python_folders, run, where_possible
 
 # Leaves its session and its parent, and holds a lock for as long as it lives.
 DAEMON = """
@@ -155,3 +155,22 @@ def test_a_jail_that_cannot_be_made_is_refused_not_dropped(work, monkeypatch):
     monkeypatch.setenv("PATH", str(work))
     with pytest.raises(TieoutError, match="bubblewrap is not installed"):
         run(["true"], cwd=work, env={}, jail=Jail())
+
+
+@pytest.mark.parametrize(
+    ("switch", "remedy"), [("1\n", "bwrap-userns-restrict"), ("0\n", "allow unprivileged")]
+)
+def test_running_without_a_jail_is_said_once_with_the_cause_and_its_remedy(
+    work, monkeypatch, capsys, switch, remedy
+):
+    (work / "bwrap").write_text(
+        "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n"
+    )
+    (work / "bwrap").chmod(0o755)
+    (work / "switch").write_text(switch)
+    monkeypatch.setenv("PATH", str(work))
+    monkeypatch.setattr("tieout.sandbox.jail._APPARMOR_SWITCH", work / "switch")
+    assert [where_possible(Jail()), where_possible(Jail())] == [None, None]
+    [said] = capsys.readouterr().err.splitlines()
+    assert all(part in said for part in ("without a sandbox", "uid map", remedy))
+    assert ("AppArmor" in said) == (switch == "1\n")

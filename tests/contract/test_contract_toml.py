@@ -142,7 +142,7 @@ def test_the_text_report_names_the_stage_and_keeps_foreign_text_harmless(project
         "  \\x1b[2Jnotes: added, and not among the allowed files\n"
         "\n"
         f"FAIL at shape: {project.repo.path} against contract\n"
-        "The contract is not frozen; the candidate ran with no isolation (install bubblewrap).\n"
+        "The contract is not frozen; the candidate ran with no isolation.\n"
     )
 
 

@@ -22,7 +22,7 @@ def messages(request: Request, reply: Reply) -> tuple[dict, Events]:
         {"type": "tool_use", "id": _id("toolu"), "name": call.name, "input": call.arguments}
         for call in reply.calls
     ]
-    stop = "max_tokens" if reply.cut else "tool_use" if reply.calls else "end_turn"
+    stop = reply.ending("max_tokens", "refusal", "tool_use" if reply.calls else "end_turn")
     usage = {"input_tokens": reply.tokens[0], "output_tokens": reply.tokens[1]}
     whole = {"id": _id("msg"), "type": "message", "role": "assistant", "model": request.body.get("model")}
     whole |= {"content": blocks, "stop_reason": stop, "stop_sequence": None, "usage": usage}
@@ -60,11 +60,13 @@ def responses(request: Request, reply: Reply) -> tuple[dict, Events]:
         "input_tokens": reply.tokens[0],
         "output_tokens": reply.tokens[1],
         "total_tokens": sum(reply.tokens),
+        **reply.usage,
     }
     whole = {"id": _id("resp"), "object": "response", "model": request.body.get("model"), "output": items}
-    whole |= {"status": "incomplete" if reply.cut else "completed", "usage": usage}
-    if reply.cut:
-        whole["incomplete_details"] = {"reason": "max_output_tokens"}
+    reason = reply.ending("max_output_tokens", "content_filter", "")
+    whole |= {"status": "incomplete" if reason else "completed", "usage": usage}
+    if reason:
+        whole["incomplete_details"] = {"reason": reason}
     return whole, [
         {"type": "response.created", "response": {"id": whole["id"]}},
         *(
@@ -87,11 +89,12 @@ def chat(request: Request, reply: Reply) -> tuple[dict, Events]:
             }
             for n, call in enumerate(reply.calls)
         ]
-    stop = "length" if reply.cut else "tool_calls" if reply.calls else "stop"
+    stop = reply.ending("length", "content_filter", "tool_calls" if reply.calls else "stop")
     usage = {
         "prompt_tokens": reply.tokens[0],
         "completion_tokens": reply.tokens[1],
         "total_tokens": sum(reply.tokens),
+        **reply.usage,
     }
     if reply.cost is not None:
         usage["cost"] = reply.cost
@@ -111,8 +114,9 @@ def gemini(request: Request, reply: Reply) -> tuple[dict, Events]:
         "promptTokenCount": reply.tokens[0],
         "candidatesTokenCount": reply.tokens[1],
         "totalTokenCount": sum(reply.tokens),
+        **reply.usage,
     }
-    stop = "MAX_TOKENS" if reply.cut else "STOP"
+    stop = reply.ending("MAX_TOKENS", "SAFETY", "STOP")
     whole = {"candidates": [candidate | {"finishReason": stop}], "usageMetadata": usage}
     return whole, [whole]
 

@@ -40,7 +40,9 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(200, "text/event-stream", "".join(lines))
 
     def do_GET(self):
-        self._fail(Failure(404, "no such path"))
+        if self.path in self.server.model.pages:
+            return self._send(200, "application/json", json.dumps(self.server.model.pages[self.path]))
+        return self._fail(Failure(404, "no such path"))
 
     def _fail(self, failure: Failure):
         error = {"type": "api_error", "message": failure.message, "code": failure.status}
@@ -65,6 +67,8 @@ class ScriptedModel:
     def __init__(self, script: Sequence[Step] | Step):
         self.script = list(script) if isinstance(script, Sequence) else script
         self.requests: list[Request] = []
+        self.pages: dict[str, dict] = {}
+        """What a GET returns, by path."""
         self._faults: list[Exception] = []
         self._lock = threading.Lock()
 

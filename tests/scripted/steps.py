@@ -19,12 +19,19 @@ class Reply:
     calls: Sequence[Call] = ()
     cut: bool = False
     """The reply hit the output limit."""
+    filtered: bool = False
+    """The provider's content filter stopped the reply."""
     broken: bool = False
     """The connection closes halfway through the reply."""
     provider: str | None = None
     """Who answered, as OpenRouter reports it."""
     tokens: tuple[int, int] = (100, 20)
     cost: float | None = None
+    usage: dict = field(default_factory=dict)
+    """Further keys for the reply's usage."""
+
+    def ending(self, cut: str, filtered: str, whole: str) -> str:
+        return cut if self.cut else filtered if self.filtered else whole
 
 
 @dataclass

@@ -13,15 +13,21 @@ import json, os, pathlib, sys, tomllib, urllib.error, urllib.request
 
 if "--version" in sys.argv:
     sys.exit(print("9.8.7"))
+model = sys.argv[sys.argv.index("--model") + 1]
 if "exec" in sys.argv:
     config = tomllib.loads(pathlib.Path(os.environ["CODEX_HOME"], "config.toml").read_text())
     url = config["model_providers"]["tieout"]["base_url"] + "/responses"
     headers = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
+elif "GEMINI_API_KEY" in os.environ:
+    url = f"{os.environ['GOOGLE_GEMINI_BASE_URL']}/v1beta/models/{model}:streamGenerateContent?alt=sse"
+    headers = {"x-goog-api-key": os.environ["GEMINI_API_KEY"]}
+elif "COPILOT_OFFLINE" in os.environ:
+    url = os.environ["COPILOT_PROVIDER_BASE_URL"] + "/chat/completions"
+    headers = {"Authorization": "Bearer " + os.environ["COPILOT_PROVIDER_API_KEY"]}
 else:
     url = os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages"
     headers = {"x-api-key": os.environ["ANTHROPIC_API_KEY"]}
 pathlib.Path("recipes.py").write_text("def (")
-model = sys.argv[sys.argv.index("--model") + 1]
 body = json.dumps({"model": model, "stream": True, "instructions": sys.stdin.read()}).encode()
 print(dict(os.environ))
 for headers in ({}, headers, headers):
@@ -33,6 +39,8 @@ for headers in ({}, headers, headers):
 KINDS = {
     "claude-code": ("claude", "ANTHROPIC", "max_tokens"),
     "codex": ("codex", "OPENAI", "max_output_tokens"),
+    "gemini": ("gemini", "GEMINI", "maxOutputTokens"),
+    "copilot": ("copilot", "COPILOT_PROVIDER", "max_completion_tokens"),
 }
 
 
@@ -55,6 +63,7 @@ def test_every_request_of_a_cli_is_metered_and_the_key_stays_outside(lab, kind, 
         "requests": [tools],
         "tool-calls": [tools, tools],
         "cut": [Reply("And so", cut=True)],
+        "filtered": [Reply("And so", filtered=True)],
         "down": [Failure(503, "overloaded")] * 6,
         "capped": [],
     }
@@ -86,6 +95,8 @@ def test_every_request_of_a_cli_is_metered_and_the_key_stays_outside(lab, kind, 
         "provider-error",
         "spend-cap",
     ]
+    assert (trials["filtered"]["limit"], trials["filtered"]["cost"]) == (None, pytest.approx(0.0003))
+    assert "content filter" in trials["filtered"]["exclusion"]["message"]
     assert "overloaded" in trials["down"]["exclusion"]["response"]
     printed = json.loads(lab.kept("fine", "transcript.json"))[1]["content"]
     assert (f"{prefix}_API_KEY" in printed, "sk-real" in printed, printed.count("status 401")) == (
@@ -94,7 +105,8 @@ def test_every_request_of_a_cli_is_metered_and_the_key_stays_outside(lab, kind, 
         1,
     )
     for request in model.requests:
-        assert ("sk-real" in str(request.headers), request.body[bound], "# Rename" in request.text) == (
+        asked = request.body.get("generationConfig", request.body)
+        assert ("sk-real" in str(request.headers), asked[bound], "# Rename" in request.text) == (
             True,
             8192,
             True,

@@ -63,7 +63,9 @@ def _run(args: argparse.Namespace) -> Exit:
     if plan.results is None:
         raise TieoutError("the results need a folder; add --out DIR")
     require_extra()
-    if not args.no_sandbox:
+    if args.no_sandbox:
+        say("agents run without a sandbox, and can read all that you can, hidden tests included")
+    else:
         plan.require_sandbox()
     from tieout.trials.runner import run_study
 

@@ -11,7 +11,7 @@ from tieout.contract.paths import matches, parents
 from tieout.contract.result import Check
 from tieout.contract.scratch import is_inside, scratch_folder, write_tree
 from tieout.contract.snapshot import File, Files, Snapshot
-from tieout.sandbox import Jail, Outcome, bare_environment, bubblewrap_problem, python_folders, run
+from tieout.sandbox import Jail, Outcome, bare_environment, python_folders, run, where_possible
 
 _MOST_MOUNTS = 500
 _TAIL_LINES = 20
@@ -36,7 +36,7 @@ class Workspace:
             env=self.environment() if env is None else env,
             stdin=stdin,
             seconds=self.case.seconds,
-            jail=None if bubblewrap_problem() else self._jail(),
+            jail=where_possible(self._jail()),
         )
         stamps = zip(self._pinned, before, strict=True)
         self.edited = [path.relative_to(self.root).as_posix() for path, old in stamps if _stamp(path) != old]

@@ -17,6 +17,11 @@ _SETTINGS = ("alternatives", "ld.so.*", "passwd", "group", "nsswitch.conf", "hos
 _TRUST = ("ssl/certs", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs")
 # Reference solutions ship here, and an installed tieout lies inside a Python that jails must read.
 _BUNDLED = Path(__file__).parents[1] / "bundled"
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR_REMEDY = (
+    "install the package 'apparmor-profiles', copy /usr/share/apparmor/extra-profiles/bwrap-userns-restrict"
+    " to /etc/apparmor.d and run `sudo systemctl reload apparmor`"
+)
 
 
 class Jail(Struct, frozen=True, kw_only=True):
@@ -46,9 +51,21 @@ def python_folders() -> list[Path]:
 
 
 def bubblewrap_problem() -> str | None:
-    """Why no jail can be made on this machine, or None when one can."""
+    """Why no jail can be made on this machine, and what to do about it. None when one can."""
     program = shutil.which("bwrap")
-    return _probe(program) if program else "bubblewrap is not installed"
+    return _probe(program) if program else "bubblewrap is not installed; install the package 'bubblewrap'"
+
+
+def where_possible(jail: Jail) -> Jail | None:
+    """For a command that may also run without its jail. The user is then told so, once."""
+    if problem := bubblewrap_problem():
+        _warn(problem)
+    return None if problem else jail
+
+
+@cache
+def _warn(problem: str) -> None:
+    sys.stderr.write(f"tieout: code runs without a sandbox, and can read all that you can, since {problem}\n")
 
 
 @cache
@@ -58,9 +75,21 @@ def _probe(program: str) -> str | None:
     try:
         done = subprocess.run(command, env={"PATH": os.defpath}, capture_output=True, timeout=30, check=False)
     except (OSError, subprocess.TimeoutExpired) as error:
-        return f"bubblewrap does not start: {error}"
+        return f"bubblewrap does not start ({error}); install it again"
+    if not done.returncode:
+        return None
     complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-    return f"bubblewrap does not work here: {complaint}" if done.returncode else None
+    if _apparmor_restricts_namespaces():
+        return f"AppArmor denies bubblewrap its user namespace ({complaint}); {_APPARMOR_REMEDY}"
+    return f"bubblewrap does not work here ({complaint}); allow unprivileged user namespaces"
+
+
+def _apparmor_restricts_namespaces() -> bool:
+    """As it does by default on Ubuntu 24.04, where bubblewrap says only "Operation not permitted"."""
+    try:
+        return _APPARMOR_SWITCH.read_text().strip() == "1"
+    except OSError:
+        return False
 
 
 def arguments(jail: Jail, cwd: Path) -> list[str]:

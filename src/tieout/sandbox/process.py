@@ -57,7 +57,7 @@ def run(
     Safe to call from several threads.
     """
     if jail is not None and (problem := bubblewrap_problem()):
-        raise TieoutError(f"cannot isolate {command[0]}: {problem}; install the package 'bubblewrap'")
+        raise TieoutError(f"cannot isolate {command[0]}: {problem}")
     started = time.monotonic()
     # Files, not pipes: neither side can block on them.
     with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as status:

@@ -1,7 +1,6 @@
 """A conversation with a model in which every request, retries too, is metered and every reply checked."""
 
 import json
-import re
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import wraps
@@ -22,6 +21,7 @@ from inspect_ai.model import (
 )
 from inspect_ai.tool import ToolCall, ToolDef, ToolError
 
+from tieout.trials import openrouter
 from tieout.trials.budget import Hold
 from tieout.trials.meter import (
     POLL_SECONDS,
@@ -31,13 +31,12 @@ from tieout.trials.meter import (
     Meter,
     Usage,
     backoff,
+    filtered,
     is_transient,
 )
 from tieout.trials.toolbox import Refused, Use
 
 Function = Callable[..., Awaitable[str]]
-# OpenRouter is asked by slug and answers with a display name. Most differ in case and punctuation only.
-_PROVIDER_ALIASES = {"googlevertex": "google"}
 
 
 class Conversation:
@@ -149,27 +148,27 @@ class Conversation:
         if output.stop_reason == "model_length" and used is None:
             self._meter.failed(hold, refused=True)
             return
-        billed = (response.get("usage") or {}).get("cost")
         usage = None
         if used and used.total_tokens:
             cached = (used.input_tokens_cache_read or 0, used.input_tokens_cache_write or 0)
             usage = Usage(used.input_tokens, used.output_tokens, *cached)
-        self._meter.answered(hold, usage, billed if isinstance(billed, int | float) else None)
+        self._meter.answered(hold, usage, openrouter.billed(response.get("usage") or {}))
         served = response.get("provider")
-        if self._pin and _provider_key(str(served)) != _provider_key(self._pin):
+        if self._pin and not (served and self._is_pinned(self._pin, str(served))):
             message = f"{served or 'an unnamed provider'} answered, and {self._pin} was pinned"
             raise Excluded("wrong-provider", message, json.dumps(response))
         choices = response.get("choices") or [{}]
         if not output.choices or choices[0].get("finish_reason") == "error" or choices[0].get("error"):
             raise Excluded("provider-error", "the provider failed in mid-reply", json.dumps(response))
+        if output.stop_reason == "content_filter":
+            raise filtered(json.dumps(response))
+
+    def _is_pinned(self, pin: str, served: str) -> bool:
+        api = self._model.api
+        return openrouter.is_same_provider(pin, served, api.base_url or "", api.api_key or "")
 
 
 def _last_response() -> dict[str, Any]:
     """The provider's own JSON for the latest request of this trial."""
     event = next((event for event in reversed(transcript().events) if isinstance(event, ModelEvent)), None)
     return dict(event.call.response or {}) if event and event.call else {}
-
-
-def _provider_key(name: str) -> str:
-    key = re.sub(r"[^a-z0-9]", "", name.lower().partition("/")[0])
-    return _PROVIDER_ALIASES.get(key, key)

@@ -5,6 +5,7 @@ The CLI gets a token that is good for this trial only, so its tools have no key 
 
 import http.client
 import json
+import re
 import secrets
 import socket
 import sys
@@ -20,8 +21,17 @@ from typing import Any, NamedTuple
 
 from tieout.agents import Endpoint
 from tieout.trials.budget import Hold
-from tieout.trials.meter import POLL_SECONDS, RETRIES, Excluded, LimitReached, Meter, backoff, is_transient
-from tieout.trials.wire import Reading, Wire
+from tieout.trials.meter import (
+    POLL_SECONDS,
+    RETRIES,
+    Excluded,
+    LimitReached,
+    Meter,
+    backoff,
+    filtered,
+    is_transient,
+)
+from tieout.trials.wires import Reading, Wire
 
 _LISTEN = Path(__file__).with_name("listen.py")
 _OURS = {"host", "content-length", "connection", "accept-encoding", "authorization", "x-api-key"}
@@ -106,7 +116,7 @@ class Gateway:
     def _answer(self, path: str, headers: dict[str, str], body: bytes) -> _Reply:
         if not self._wire.authorise(self._token).items() <= headers.items():
             return _refusal(401, "wrong token")
-        if path.partition("?")[0] != self._wire.path:
+        if not re.fullmatch(self._wire.path, path.partition("?")[0]):
             return _refusal(404, f"only {self._wire.path} is served")
         try:
             request = json.loads(body)
@@ -134,8 +144,10 @@ class Gateway:
             self._settle(hold, reply, reading)
             if reading:
                 self.failure = None
+                if reading.cut == "filter":
+                    raise filtered(reply.body.decode(errors="replace"))
                 if reading.cut:
-                    raise LimitReached("reply-tokens")
+                    raise LimitReached(reading.cut)
                 self._meter.use_tools(reading.tool_calls)
                 return reply
             lost = reply.status in (None, 200)
@@ -167,7 +179,7 @@ class Gateway:
                 return
             self._flights.remove(hold)
             if reading:
-                self._meter.answered(hold, reading.usage)
+                self._meter.answered(hold, reading.usage, reading.billed)
             else:
                 self._meter.failed(hold, refused=reply.status not in (None, 200))
 

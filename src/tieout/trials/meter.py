@@ -30,6 +30,11 @@ class Excluded(Exception):
         self.exclusion = Exclusion(cause, message, response)
 
 
+def filtered(response: str) -> Excluded:
+    """Neither the arm nor a limit ended the reply, so the trial says nothing about the arm."""
+    return Excluded("provider-error", "the provider's content filter stopped the reply", response)
+
+
 class Usage(NamedTuple):
     input: int = 0
     """Tokens neither read from a cache nor written to one."""

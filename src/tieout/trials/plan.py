@@ -128,8 +128,8 @@ class Plan:
         exposed = [player for player in exposed if kind == "bubblewrap" or not player.in_container]
         if exposed and (problem := sandbox.bubblewrap_problem()):
             raise TieoutError(
-                f"the arm '{exposed[0].name}' could read your keys and the hidden tests, since {problem}; "
-                "install the package 'bubblewrap', or accept that with --no-sandbox"
+                f"the arm '{exposed[0].name}' could read your keys and the hidden tests, since {problem}, "
+                "or accept that with --no-sandbox"
             )
 
 

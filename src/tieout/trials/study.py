@@ -80,6 +80,14 @@ class CodexArm(PaidArm, frozen=True, kw_only=True, tag="codex"):
     pass
 
 
+class GeminiArm(PaidArm, frozen=True, kw_only=True, tag="gemini"):
+    pass
+
+
+class CopilotArm(PaidArm, frozen=True, kw_only=True, tag="copilot"):
+    pass
+
+
 class ModelArm(PaidArm, frozen=True, kw_only=True):
     provider: str | None = None
     """The one OpenRouter provider that may answer."""
@@ -101,9 +109,10 @@ class ReviewArm(ModelArm, frozen=True, kw_only=True, tag="review"):
     lever: Lever = "none"
 
 
+_CLI_ARMS = (ClaudeCodeArm, CodexArm, GeminiArm, CopilotArm)
 ARMS: dict[str, type[Arm]] = {
     str(arm.__struct_config__.tag): arm
-    for arm in (CommandArm, OneShotArm, ToolsArm, ClaudeCodeArm, CodexArm, RopeArm, PersonArm, ReviewArm)
+    for arm in (CommandArm, OneShotArm, ToolsArm, *_CLI_ARMS, RopeArm, PersonArm, ReviewArm)
 }
 
 

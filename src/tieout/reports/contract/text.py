@@ -12,7 +12,7 @@ from tieout.reports.terminal import VERDICT_COLOURS, Paint, count, place, plain
 _VERDICTS: dict[bool | None, Verdict] = {True: "pass", False: "fail", None: "unknown"}
 _ISOLATION = {
     "bubblewrap": "the candidate ran under bubblewrap, with no network",
-    "none": "the candidate ran with no isolation (install bubblewrap)",
+    "none": "the candidate ran with no isolation",
     None: "none of the candidate's code ran",
 }
 _MOST_PROBLEMS = 20

@@ -17,6 +17,8 @@ PLAYERS: dict[str, type[Player[Any]]] = {
     "tools": ToolsPlayer,
     "claude-code": CliPlayer,
     "codex": CliPlayer,
+    "gemini": CliPlayer,
+    "copilot": CliPlayer,
     "rope": RopePlayer,
     "person": PersonPlayer,
     "review": ReviewPlayer,

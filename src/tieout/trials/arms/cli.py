@@ -1,4 +1,4 @@
-"""Claude Code or Codex, headless, with none of the user's configuration and no key within reach."""
+"""An agent's CLI, headless, with none of the user's configuration and no key within reach."""
 
 import os
 from contextlib import ExitStack
@@ -9,7 +9,7 @@ from tieout.trials.arms.player import Attempt, PaidPlayer
 from tieout.trials.gateway import Gateway
 from tieout.trials.meter import Excluded
 from tieout.trials.study import PaidArm, kind_of
-from tieout.trials.wire import WIRES
+from tieout.trials.wires import WIRES
 from tieout.trials.workspace import in_thread
 
 _NEGLIGIBLE_WAIT = 0.05
@@ -23,11 +23,9 @@ class CliPlayer(PaidPlayer[PaidArm]):
         self._agent = Agent(kind, (PRESETS[kind].PROGRAM,), self.arm.model)
         self._wire = wire = WIRES[kind]
         require_agent(self._agent)
-        if not (key := os.environ.get(f"{wire.prefix}_API_KEY", "").strip()):
-            raise self.refuse(
-                f"{wire.prefix}_API_KEY is not set, and a trial never uses your login; export it"
-            )
-        url = self.arm.base_url or os.environ.get(f"{wire.prefix}_BASE_URL") or wire.base_url
+        if not (key := os.environ.get(wire.key_variable, "").strip()):
+            raise self.refuse(f"{wire.key_variable} is not set, and a trial never uses your login; export it")
+        url = self.arm.base_url or os.environ.get(wire.url_variable) or wire.base_url
         if not url.startswith(("http://", "https://")):
             raise self.refuse(f"the base URL '{url}' is not an http or https address; correct it")
         self._upstream = Endpoint(url, key)

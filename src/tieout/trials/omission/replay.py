@@ -59,9 +59,7 @@ def record(
     """
     readable = [*sandbox.python_folders(), *readable_for(dependencies)]
     with scratch_folder() as scratch:
-        workspace = Workspace(
-            scratch, None if sandbox.bubblewrap_problem() else sandbox.Jail(readable=readable)
-        )
+        workspace = Workspace(scratch, sandbox.where_possible(sandbox.Jail(readable=readable)))
         workspace.environment |= ENVIRONMENT
         write_tree(Snapshot({**links_to(dependencies), **before}, "the start tree"), workspace.folder)
         return asyncio.run(_Author(workspace, before, test).work(origins, steps))
