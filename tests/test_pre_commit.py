@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.hooks.shop import DROPPED, FILES, REPAIRED
+from tests.hooks.shop import DROPPED, FILES, GUARD, ORIGINAL, REPAIRED
 
 MANIFEST = Path(__file__).parent.parent / ".pre-commit-hooks.yaml"
 
@@ -56,3 +56,47 @@ def test_a_range_is_checked_but_not_the_merge_that_brings_it_in(project):
     project.git("switch", "-q", "main")
     project.git("merge", "--no-ff", "--no-commit", "feature")
     assert run(project, "git", "commit", "-m", "Merge").returncode == 0
+
+
+def test_a_guard_moved_into_a_file_that_was_never_added_is_lost(project):
+    moved = "from rules import cover\n\n\n" + ORIGINAL.replace(GUARD, "    cover(balance, amount)\n")
+    project.write({"bank.py": moved, "rules.py": f"def cover(balance, amount):\n{GUARD}"})
+    assert run(project, "git", "commit", "-am", "Move").returncode == 1
+    project.git("add", "rules.py")
+    assert run(project, "git", "commit", "-am", "Move").returncode == 0
+
+
+def test_a_stray_file_does_not_block(project):
+    project.write({"bank.py": REPAIRED, "scratch.c": "int main(\n", "scratch.py": "def (\n"})
+    assert run(project, "git", "commit", "-am", "Simplify").returncode == 0
+
+
+@pytest.mark.parametrize("how", [["-a"], ["bank.py"]])
+def test_git_may_stage_into_an_index_of_its_own(project, how):
+    project.write({"bank.py": DROPPED})
+    assert "amount > balance" in run(project, "git", "commit", "-m", "Simplify", *how).stdout
+
+
+@pytest.mark.parametrize("update", [["rebase", "main"], ["merge", "--no-edit", "main"]])
+def test_a_push_answers_for_its_own_commits_only(project, tmp_path, update):
+    run(project, "pre-commit", "uninstall").check_returncode()
+    project.commit({"other.py": ORIGINAL.replace("withdraw", "transfer")})
+    project.git("init", "-q", "--bare", tmp_path / "remote.git")
+    project.git("remote", "add", "origin", tmp_path / "remote.git")
+    project.git("switch", "-qc", "feature")
+    project.commit({"README": "bank\n"})
+    project.git("push", "-q", "origin", "feature")
+    project.git("switch", "-q", "main")
+    project.commit({"other.py": DROPPED.replace("withdraw", "transfer")}, "A colleague's change")
+    project.git("push", "-q", "origin", "main")
+    project.git("switch", "-q", "feature")
+    project.git(*update)
+    run(project, "pre-commit", "install", "-t", "pre-push").check_returncode()
+    assert run(project, "git", "push", "--force", "--dry-run", "origin", "feature").returncode == 0
+    project.commit({"bank.py": DROPPED})
+    refused = run(project, "git", "push", "--force", "origin", "feature")
+    assert (refused.returncode, "withdraw" in refused.stdout, "transfer" in refused.stdout) == (
+        1,
+        True,
+        False,
+    )

@@ -31,6 +31,11 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
 
 def load(tree: Tree) -> Config:
     """Read the config at the root of a tree. To judge a change, pass its base: the author is not trusted."""
+    return parse(*table_of(tree))
+
+
+def table_of(tree: Tree) -> tuple[object, str]:
+    """The config of a tree as it was typed, and its name for errors."""
     found = tree.read_many([FILE, "pyproject.toml"])
     if FILE in found:
         name = f"{FILE} in {tree.label}"
@@ -40,7 +45,11 @@ def load(tree: Tree) -> Config:
         tool = parse_toml(found["pyproject.toml"], name).get("tool")
         table = tool.get("tieout", {}) if isinstance(tool, dict) else {}
     else:
-        return Config()
+        return {}, FILE
+    return table, name
+
+
+def parse(table: object, name: str) -> Config:
     require_version(table, VERSION, name)
     return convert(table, Config, name)
 

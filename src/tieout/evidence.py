@@ -23,7 +23,7 @@ class Waiver(Struct, frozen=True):
     id: str
     reason: str
     source: str
-    """The waivers file, or the commit whose trailer holds it."""
+    """The waivers file, the commit whose trailer holds it, or the reviewer who gave it."""
     self_added: bool
     """The change under review added it."""
 

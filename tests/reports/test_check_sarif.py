@@ -17,6 +17,10 @@ def run_of(result):
     return run
 
 
+def notifications(run):
+    return [each["message"]["text"] for each in run["invocations"][0]["toolExecutionNotifications"]]
+
+
 def places(run, repo):
     """Each result's path and line, after proving that its region exists."""
     found = []
@@ -77,15 +81,24 @@ def test_a_claim_is_pinned_to_a_changed_file(repo, tmp_path):
 
 def test_odd_paths_are_uris_and_code_is_neither_link_nor_placeholder(hostile, repo):
     run = run_of(hostile)
-    alarm, waived = run["results"]
+    (alarm,) = run["results"]
     assert places(run, repo)[0][0] == HOSTILE_PATH
     assert "a%20b/%40team%20%231" in json.dumps(alarm["locations"])
-    assert r"\[a\](" in waived["message"]["text"] and "{{0}}" in waived["message"]["text"]
-    assert (waived["level"], waived["suppressions"][0]["status"]) == ("note", "accepted")
+    waived = next(text for text in notifications(run) if text.startswith("Waived"))
+    assert r"\[a\](" in waived and "{{0}}" in waived
+
+
+def test_a_waived_finding_is_no_alert_and_the_line_hash_is_left_to_github(dropped, repo):
+    key = dropped.alarms[0].id
+    assert run_of(dropped)["results"][0]["partialFingerprints"] == {"tieoutId/v1": key}
+    repo.write({"tieout-waivers.toml": f'[waivers]\n"{key}" = "overdrafts are allowed"\n'})
+    run = run_of(tieout.check(repo=repo.path))
+    assert key not in json.dumps(run["results"])
+    assert any(key in text and "overdrafts are allowed" in text for text in notifications(run))
 
 
 def test_what_was_not_read_or_did_not_fit_is_said(hostile):
-    run = run_of(multiplied(hostile, 2600))
-    said = [each["message"]["text"] for each in run["invocations"][0]["toolExecutionNotifications"]]
+    run = run_of(multiplied(hostile, 5200))
+    said = notifications(run)
     assert len(run["results"]) == 5000
     assert "Ruby is not supported" in said[0] and said[-1].startswith("200 more findings")

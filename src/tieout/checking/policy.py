@@ -1,30 +1,80 @@
-"""Apply the project's severities and waivers to findings."""
+"""Read the project's policy from the base, and apply its severities and waivers to findings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
+from tieout import config as configuration
+from tieout.checking import waivers as waiving
 from tieout.config import Config
 from tieout.errors import TieoutError, nearest
 from tieout.evidence import Finding, Waiver
+from tieout.ledger.paths import excluder
 from tieout.ledger.rules import RULES as LEDGER_RULES
+from tieout.trees import Tree
 
 RULES = LEDGER_RULES | {
     "claim-flagged": "The agent's log does not back what the agent claimed",
     "contract-failed": "The change does not meet the project's contract",
 }
+UNMATCHED = "no finding has this id"
 
 
-def require_known_rules(config: Config, name: str) -> None:
+def load(base: Tree, head: Tree) -> tuple[Config, str]:
+    """The base's config, and its fault if it has one that the change mends."""
+    try:
+        return _checked(*configuration.table_of(base)), ""
+    except TieoutError as fault:
+        try:
+            _checked(*configuration.table_of(head))
+        except TieoutError:
+            raise fault from None
+        return _salvaged(base), str(fault)
+
+
+def _checked(table: object, name: str) -> Config:
+    config = configuration.parse(table, name)
     for rule in config.severity:
         if rule not in RULES:
             raise TieoutError(f"{name}: unknown rule '{rule}' in 'severity'; {nearest(rule, RULES)}")
+    if not all(text.strip() for text in config.retire):
+        raise TieoutError(f"{name}: 'retire' holds an empty text; remove it")
+    excluder(config.exclude)
+    return config
+
+
+def _salvaged(base: Tree) -> Config:
+    """The settings that are valid. The mended config is the author's, so it cannot stand in for them."""
+    # The mistyped line may be `self-waiver = false`.
+    kept: dict[str, object] = {"self-waivers": False}
+    table: object = None
+    with suppress(TieoutError):
+        table, _ = configuration.table_of(base)
+    for key, value in table.items() if isinstance(table, dict) else ():
+        is_table = key == "severity" and isinstance(value, dict)
+        known = {rule: value[rule] for rule in value if rule in RULES} if is_table else value
+        with suppress(TieoutError):
+            _checked({key: known}, "")
+            kept[key] = known
+    return _checked(kept, "")
+
+
+def ignored(
+    waivers: dict[str, Waiver], found: Sequence[Finding], judged: Sequence[Finding], config: Config
+) -> Iterator[tuple[Waiver, str]]:
+    """Each waiver that counts for nothing, with the reason. `found` is from before `apply`."""
+    ids, used = {finding.id for finding in found}, {finding.waiver for finding in judged}
+    for waiver in sorted(waivers.values(), key=lambda each: not each.self_added):
+        if waiver not in used:
+            remedy = "; `tieout waive --prune` removes it" if waiver.source == waiving.FILE else ""
+            yield waiver, objection(waiver, config) if waiver.id in ids else UNMATCHED + remedy
 
 
 def objection(waiver: Waiver, config: Config) -> str:
     """Why a waiver does not count, if it does not."""
-    if not waiver.reason:
-        return "it gives no reason"
+    if not waiving.is_reason(waiver.reason):
+        return "it gives no reason" + (", only a placeholder" if waiver.reason else "")
     return (
         "the config does not let a change waive its own findings"
         if waiver.self_added and not config.self_waivers

@@ -36,7 +36,7 @@ class Result(Struct, frozen=True, kw_only=True):
     """Every check of every function that the change touched, in source order."""
     examined: tuple[Part, ...]
     ignored_waivers: tuple[tuple[Waiver, str], ...] = ()
-    """Waivers of this change that count for nothing, each with the reason."""
+    """Waivers that count for nothing, each with the reason. The change's own come first."""
     self_waivers: bool = True
     """Whether the change may waive its own findings."""
     places: tuple[Place, ...] = ()

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tieout import config as configuration
 from tieout.checking import git_states, joined, places, policy, revisions
 from tieout.checking import waivers as waiving
 from tieout.checking.result import Part, Result
-from tieout.evidence import Finding, Verdict, worst
+from tieout.evidence import Finding, Verdict, Waiver, worst
 from tieout.ledger.build import Ledger, build
 from tieout.ledger.inventory import Progress
 from tieout.trees import Tree
@@ -41,12 +40,12 @@ def check_trees(
     retire: Sequence[str] = (),
     log: Path | None = None,
     contract: bool = True,
+    accepted: Sequence[Waiver] = (),
     progress: Progress = lambda status: None,
 ) -> Result:
-    """Without `contract`, none of the user's code is run even if the config names a contract."""
-    config = configuration.load(base)
-    policy.require_known_rules(config, f"the config in {base.label}")
-    waivers = waiving.collect(base, head)
+    """Without `contract`, none of the user's code is run. `accepted` are waivers that a reviewer gave."""
+    config, fault = policy.load(base, head)
+    waivers = waiving.collect(base, head, accepted)
     audited = joined.audit(log, config)  # First, so that a wrong path is refused at once.
     seen = git_states.view(base, head, config.exclude)
     ledger = build(base, seen.head, config.exclude, list(dict.fromkeys((*config.retire, *retire))), progress)
@@ -61,6 +60,11 @@ def check_trees(
         *_ledger_parts(ledger, findings, len(head.unfetched())),
         joined.claims_part(audited, findings),
         joined.contract_part(graded, config, contract, findings),
+        *(
+            [Part("config", None, f"the change mends it, and only its valid keys count: {fault}")]
+            if fault
+            else []
+        ),
     )
     return Result(
         verdict=worst(part.verdict for part in parts if part.verdict),
@@ -70,11 +74,7 @@ def check_trees(
         unread=ledger.unread,
         ledger=tuple(replace(e, status="waived") if e.finding in waived else e for e in ledger.entries),
         examined=parts,
-        ignored_waivers=tuple(
-            (waiver, policy.objection(waiver, config) or "no finding has this id")
-            for waiver in waivers.values()
-            if waiver.self_added and waiver.id not in waived
-        ),
+        ignored_waivers=tuple(policy.ignored(waivers, found, findings, config)),
         self_waivers=config.self_waivers,
         places=places.locate(findings, ledger.entries, base, seen.head),
         claims=audited,

@@ -4,7 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from tieout.checking.policy import UNMATCHED
 from tieout.checking.result import Result
+from tieout.checking.waivers import FILE, TRAILER
 from tieout.evidence import Finding, Span
 from tieout.ledger.build import Entry
 from tieout.reports.check import summary
@@ -122,8 +124,15 @@ def _waivers(result: Result) -> Iterator[str]:
         if waiver := finding.waiver:
             reason = code(waiver.reason[:_LONGEST_TEXT])
             yield f"{_brief(finding)}  - Reason: {reason} ({_prose(summary.origin(waiver))})\n"
+    old = []
     for waiver, why in result.ignored_waivers:
-        yield f"- Ignored: {code(waiver.id)} ({_prose(summary.origin(waiver))}): {why}\n"
+        if waiver.source == FILE and not waiver.self_added and why.startswith(UNMATCHED):
+            old.append(code(waiver.id))
+        else:
+            yield f"- Ignored: {code(waiver.id)} ({_prose(summary.origin(waiver))}): {why}\n"
+    if old:
+        listed = ", ".join(old[:_IN_FULL]) + (", …" if old[_IN_FULL:] else "")
+        yield f"- {count(len(old), 'old waiver')} matched nothing ({listed}): run `tieout waive --prune`\n"
 
 
 def _row(entry: Entry) -> str:
@@ -143,8 +152,14 @@ def _ending(result: Result) -> str:
         "\n".join(["| Evidence | Verdict | Detail |", "|---|---|---|", *lines]),
         f"Compared {code(result.base[:_WIDTH])} with {code(result.head[:_WIDTH])}.",
     ]
-    if result.alarms:
-        blocks.append(re.sub(r'"(.*)"', r"`\1`", summary.how_to_waive(result.alarms[0].id)))
+    ids = " ".join(finding.id for finding in result.alarms[:_IN_FULL])
+    if ids and result.self_waivers:
+        blocks.append(re.sub(r'"(.*?)"', r"`\1`", summary.how_to_waive(ids)))
+    elif ids:
+        blocks.append(
+            "To accept these, someone with write access other than the author posts a comment with the line"
+            f" `{TRAILER}: {ids} REASON`, and runs this job again."
+        )
     return "\n\n".join(blocks) + "\n"
 
 

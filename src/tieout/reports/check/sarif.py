@@ -22,13 +22,14 @@ Json = dict[str, Any]
 
 
 def render(result: Result, everything: bool = False) -> str:
-    located = list(zip(result.findings, result.places, strict=True))[:MOST_RESULTS]
+    # GitHub ignores `suppressions`, so a waived finding among the results would be an open alert.
+    located = [pair for pair in zip(result.findings, result.places, strict=True) if not pair[0].waiver]
     driver = {"name": "tieout", "semanticVersion": __version__, "rules": [_rule(name) for name in RULES]}
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": _gaps(result)}],
         "columnKind": "utf16CodeUnits",
-        "results": [_result(finding, where.pin) for finding, where in located],
+        "results": [_result(finding, where.pin) for finding, where in located[:MOST_RESULTS]],
         "properties": {"verdict": result.verdict, "totals": result.totals},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -48,22 +49,17 @@ def _rule(name: str) -> Json:
 
 def _result(finding: Finding, pin: Pin | None) -> Json:
     was = f"It was at {place(finding.before)}." if finding.before else ""
-    waived = f"Waived: {finding.waiver.reason} ({summary.origin(finding.waiver)})." if finding.waiver else ""
-    said = (f"{finding.message}.", was, finding.why, waived or finding.advice)
-    body: Json = {
+    said = (f"{finding.message}.", was, finding.why, finding.advice)
+    return {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.severity,
         "message": _message(" ".join(filter(None, said)), f" Id: {finding.id}."),
         "locations": [_location(pin)] if pin else [],
-        # The only key that GitHub reads. Unlike a hash of the line, the id survives edits around it.
-        "partialFingerprints": {"primaryLocationLineHash": f"{finding.id}:1"},
+        # upload-sarif adds `primaryLocationLineHash`, and warns if it finds a value that is not its own.
+        "partialFingerprints": {"tieoutId/v1": finding.id},
         "properties": {"id": finding.id},
     }
-    if finding.waiver:
-        reason = plain(finding.waiver.reason)[:_LONGEST_TEXT]
-        body["suppressions"] = [{"kind": "external", "status": "accepted", "justification": reason}]
-    return body
 
 
 def _location(pin: Pin) -> Json:
@@ -85,11 +81,16 @@ def _gaps(result: Result) -> list[Json]:
             said.append(("warning", f"Unknown: {part.name} ({part.detail})"))
         elif part.verdict is None:
             said.append(("note", f"Not examined: {part.name} ({part.detail})"))
+    waived = [(finding, finding.waiver) for finding in result.findings if finding.waiver]
+    said += [
+        ("note", f"Waived {finding.id} ({summary.origin(waiver)}): {waiver.reason}. {finding.message}")
+        for finding, waiver in waived[:MOST_RESULTS]
+    ]
     said += [
         ("note", f"Ignored waiver {waiver.id} ({summary.origin(waiver)}): {why}")
         for waiver, why in result.ignored_waivers[:MOST_RESULTS]
     ]
-    if (extra := len(result.findings) - MOST_RESULTS) > 0:
+    if (extra := len(result.findings) - len(waived) - MOST_RESULTS) > 0:
         said.append(("warning", f"{count(extra, 'more finding')} left out; --format json lists them all"))
     return [{"level": level, "message": _message(text)} for level, text in said]
 

@@ -1,7 +1,7 @@
 """Sentences that every format of the report shares."""
 
 from tieout.checking.result import Result
-from tieout.checking.waivers import FILE, TRAILER
+from tieout.checking.waivers import TRAILER
 from tieout.evidence import Waiver
 from tieout.reports.terminal import count
 
@@ -27,4 +27,7 @@ def origin(waiver: Waiver) -> str:
 
 
 def how_to_waive(finding_id: str) -> str:
-    return f'To waive one, commit with the trailer "{TRAILER}: {finding_id} REASON", or list it in {FILE}.'
+    return (
+        f'To waive, run "tieout waive {finding_id} --reason TEXT",'
+        f' or commit with the trailer "{TRAILER}: {finding_id} REASON".'
+    )
