@@ -114,7 +114,7 @@ class Inventory:
 
     def _follow_moves(self) -> None:
         """Source that moves into a test, vendored or generated place is still compared with what it was."""
-        gone = {
+        gone: dict[tuple[str, str], Unit] = {
             (unit.title, unit.kind): unit
             for path, file in self.old.files.items()
             for unit in file.units

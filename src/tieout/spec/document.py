@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from tieout.contract.paths import matches, name_of, parents
-from tieout.filekinds import role_of
+from tieout.filekinds import is_parsed
 
 _NUMBERED = re.compile(r"[\s#>*_|\[+-]*((?:[A-Z]{1,4}-?)\d+(?:\.\d+)*\b|\(?\d+(?:\.\d+)*[.)](?=[\s*_]))")
 _BULLET = re.compile(r"\s*[-*+\u2022]\s")
@@ -125,4 +125,4 @@ def _looks_like_path(word: str, *, is_quoted: bool) -> bool:
         return False
     if re.search(r"[\w*]/\*+$", word) or (word.endswith("/") and (is_quoted or word[:-1].isidentifier())):
         return True
-    return role_of(word) != "other" or bool(_SUFFIX.search(word)) or bool(re.search(r"/.*\.\w+$", word))
+    return is_parsed(word) or bool(_SUFFIX.search(word)) or bool(re.search(r"/.*\.\w+$", word))

@@ -41,7 +41,7 @@ def _instanceof(low: Lowering, node: Node) -> Code:
 
 
 def _variables(low: Lowering, node: Node) -> Code:
-    modifiers, found = _modifiers(low, node), []
+    modifiers, found = _modifiers(low, node), list[Code]()
     for each in node.children_by_field_name("declarator"):
         variable = low.make("assign", each, low.field(each, "name"), low.field(each, "value"), text="let")
         found.append(rules.decorated(variable, modifiers, None if found else node.start_byte))
