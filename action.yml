@@ -11,6 +11,14 @@ inputs:
       a push, or else the default branch.
     required: false
     default: ""
+  comment:
+    description: Keep the report in one comment on the pull request. This needs `pull-requests` permission to write.
+    required: false
+    default: "false"
+  token:
+    description: Reads the pull request's comments and reviews, and writes the comment.
+    required: false
+    default: ${{ github.token }}
 
 outputs:
   verdict:
@@ -37,13 +45,16 @@ runs:
       shell: bash
       run: |
         python3 -I -m venv "$RUNNER_TEMP/tieout"
-        "$RUNNER_TEMP/tieout/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/tieout/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+          --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
     - name: Check the change
       id: check
       shell: bash
       env:
         TIEOUT_BASE: ${{ inputs.base }}
+        TIEOUT_COMMENT: ${{ inputs.comment }}
+        TIEOUT_TOKEN: ${{ inputs.token }}
         TIEOUT_BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
         TIEOUT_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
-        "$RUNNER_TEMP/tieout/bin/python" -I "$GITHUB_ACTION_PATH/scripts/action.py"
+        "$RUNNER_TEMP/tieout/bin/python" -I -m tieout.action

@@ -1,6 +1,6 @@
 """The pull-request tools against the real things: SARIF's schema, actionlint, and fresh installs.
 
-python -m e2e.pull_requests --schema sarif-schema-2.1.0.json [--actionlint PROGRAM]
+python -m e2e.pull_requests --schema sarif-schema-2.1.0.json [--graphql schema.graphql] [--actionlint PROGRAM]
 
 It needs a package index. pre-commit installs the last commit of this checkout.
 """
@@ -22,6 +22,7 @@ from tests.conftest import Repo
 from tests.hooks.shop import DROPPED, FILES, ORIGINAL
 from tests.reports.samples import HOSTILE, HOSTILE_PATH
 from tests.runner import ACTION, ROOT, check_out, run_step
+from tieout.action.github import OPERATIONS
 from tieout.reports.check import sarif
 
 LOG = ROOT / "tests/claims/fixtures/logs/claude-code-pytest.jsonl"
@@ -42,6 +43,14 @@ def validate_sarif(repo: Repo, schema: Path) -> None:
     for result in (tieout.check(repo=repo.path, log=LOG), tieout.check("HEAD", repo=repo.path)):
         report = json.loads(sarif.render(result))
         jsonschema.validate(report, json.loads(schema.read_text()), format_checker=jsonschema.FormatChecker())
+
+
+def validate_queries(schema: Path) -> None:
+    import graphql
+
+    built = graphql.build_schema(schema.read_text(), assume_valid=True)
+    errors = graphql.validate(built, graphql.parse(OPERATIONS))
+    assert not errors, errors
 
 
 def lint_action(folder: Path, actionlint: str) -> None:
@@ -88,6 +97,7 @@ def run_pre_commit(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--schema", type=Path, required=True, help="from the oasis-tcs/sarif-spec repository")
+    parser.add_argument("--graphql", type=Path, help="from octokit/graphql-schema; needs graphql-core")
     parser.add_argument("--actionlint", default="actionlint", metavar="PROGRAM")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -99,6 +109,9 @@ def main() -> None:
         repo = faulty_branch(scratch / "origin")
         validate_sarif(repo, args.schema)
         print("SARIF is valid")
+        if args.graphql:
+            validate_queries(args.graphql)
+            print("the queries are valid")
         lint_action(scratch / "lint", args.actionlint)
         print("actionlint finds nothing")
         run_action(repo, scratch)

@@ -1,5 +1,6 @@
 """As much of a GitHub runner as the Action needs: a checkout of one commit, and its `run` steps."""
 
+import json
 import os
 import re
 import subprocess
@@ -19,20 +20,22 @@ class Job(NamedTuple):
     summary: str
 
 
-def check_out(origin: Path, ref: str, folder: Path, depth: int = 1) -> None:
-    """What actions/checkout does by default."""
+def check_out(origin: Path, ref: str, folder: Path, depth: int = 1, only: str = "", omit: str = "") -> None:
+    """What actions/checkout does. `only` and `omit` are its `sparse-checkout` and `filter`."""
     folder.mkdir()
+    options = [f"--depth={depth}"] * bool(depth) + [f"--filter={omit or 'blob:none'}"] * bool(only or omit)
     for words in (
         ["init", "-q"],
         ["remote", "add", "origin", origin.as_uri()],
-        ["fetch", "-q", "--no-tags", *([f"--depth={depth}"] if depth else []), "origin", ref],
-        ["checkout", "-q", "--detach", "FETCH_HEAD"],
+        ["fetch", "-q", "--no-tags", *options, "origin", f"{ref}:refs/job"],
+        *([["sparse-checkout", "set", only]] if only else []),
+        ["checkout", "-q", "--detach", "refs/job"],
     ):
         subprocess.run(["git", *words], cwd=folder, check=True)
 
 
-def run_step(step: dict, workspace: Path, temporary: Path, context: dict[str, str]) -> Job:
-    """`context` gives the values of expressions, such as `inputs.base` and `github.base_ref`."""
+def run_step(step: dict, workspace: Path, temporary: Path, context: dict) -> Job:
+    """`context` gives the values of expressions, such as `inputs.base` and `github.event`."""
 
     def evaluate(expression: str) -> str:
         return next((context[name] for name in re.findall(r"[\w.]+", expression) if context.get(name)), "")
@@ -41,7 +44,13 @@ def run_step(step: dict, workspace: Path, temporary: Path, context: dict[str, st
     for file in files.values():
         file.write_text("")
     given = {name: evaluate(expression) for name, expression in step.get("env", {}).items()}
+    (temporary / "event.json").write_text(json.dumps(context.get("github.event", {})))
+    given |= {
+        f"GITHUB_{name.upper()}": context.get(f"github.{name}", "")
+        for name in ("event_name", "repository", "workflow", "job", "api_url", "graphql_url")
+    }
     given |= files | {
+        "GITHUB_EVENT_PATH": temporary / "event.json",
         "RUNNER_TEMP": temporary,
         "GITHUB_ACTION_PATH": ROOT,
         "GITHUB_BASE_REF": evaluate("github.base_ref"),

@@ -1,12 +1,16 @@
 """The wheel holds all that the commands need."""
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
 
@@ -25,3 +29,14 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     )
     assert printed.startswith(str(tmp_path / "site"))
     assert "check-dropped" in printed
+
+
+def test_the_lock_pins_every_dependency_and_names_no_host():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lock = (ROOT / "requirements.lock").read_text()
+    pins = dict(re.findall(r"(?m)^([\w.-]+)==(\S+)", lock))
+    for group in (project["dependencies"], *project["optional-dependencies"].values()):
+        for wanted in map(Requirement, group):
+            pin = pins.get(canonicalize_name(wanted.name))
+            assert pin and pin in wanted.specifier, f"{wanted} is not in the lock; run scripts/lock"
+    assert "://" not in lock

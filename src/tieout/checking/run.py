@@ -41,10 +41,14 @@ def check_trees(
     log: Path | None = None,
     contract: bool = True,
     accepted: Sequence[Waiver] = (),
+    rules: Tree | None = None,
     progress: Progress = lambda status: None,
 ) -> Result:
-    """Without `contract`, none of the user's code is run. `accepted` are waivers that a reviewer gave."""
-    config, fault = policy.load(base, head)
+    """Without `contract`, none of the user's code is run. `accepted` are waivers that a reviewer gave.
+
+    The config comes from `rules`, which is the base unless its branch has moved on.
+    """
+    config, fault = policy.load(rules or base, head)
     waivers = waiving.collect(base, head, accepted)
     audited = joined.audit(log, config)  # First, so that a wrong path is refused at once.
     seen = git_states.view(base, head, config.exclude)

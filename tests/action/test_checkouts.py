@@ -2,31 +2,15 @@
 
 import json
 import re
-import sys
 from pathlib import Path
 
 import pytest
 
 import tieout
-from tests.hooks.shop import DROPPED, FILES, ORIGINAL, REPAIRED
-from tests.runner import ACTION, check_out, run_step
+from tests.hooks.shop import DROPPED, ORIGINAL, REPAIRED
+from tests.runner import ACTION
 
 PULL = {"github.base_ref": "main"}
-
-
-@pytest.fixture
-def job(repo, tmp_path):
-    """Commits go to the branch `feature`, which left `main`."""
-    repo.commit(FILES | {"other.py": ORIGINAL.replace("withdraw", "transfer")})
-    repo.git("switch", "-qc", "feature")
-    (tmp_path / "temp").mkdir()
-    (tmp_path / "temp/tieout").symlink_to(sys.prefix)
-
-    def run(ref, context, depth=1):
-        check_out(repo.path, ref, tmp_path / "workspace", depth)
-        return run_step(ACTION["runs"]["steps"][-1], tmp_path / "workspace", tmp_path / "temp", context)
-
-    return run
 
 
 @pytest.mark.parametrize(("ref", "depth"), [("feature", 1), ("refs/pull/1/merge", 1), ("feature", 0)])
@@ -38,7 +22,7 @@ def test_a_pull_request_answers_for_its_own_commits_only(job, repo, ref, depth):
     repo.git("switch", "-q", "--detach")
     repo.git("merge", "-q", "--no-edit", "feature")
     repo.git("update-ref", "refs/pull/1/merge", "HEAD")
-    done = job(ref, PULL, depth)
+    done = job(ref, PULL, depth=depth)
     assert (done.status, done.outputs["verdict"]) == (1, "fail")
     assert done.outputs.keys() == ACTION["outputs"].keys()
     assert "withdraw" in done.summary and "transfer" not in done.summary
@@ -94,3 +78,20 @@ def test_the_change_can_neither_run_nor_speak_to_the_runner(job, repo):
     done = job("feature", PULL)
     assert done.status == 3
     assert re.fullmatch(r"(?s)::stop-commands::(\w+)\n.*##\[error\].*\n::\1::\n", done.log)
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+@pytest.mark.parametrize("options", [{"only": "docs"}, {"omit": "blob:none"}, {"omit": "tree:0"}])
+def test_a_sparse_or_partial_checkout_is_completed(job, repo, options, depth):
+    repo.git("switch", "-qC", "main", repo.commit({"core/money.py": ORIGINAL, "docs/a.md": "a"}))
+    repo.git("switch", "-q", "feature")
+    repo.commit({"core/money.py": DROPPED})
+    done = job("feature", PULL, depth=depth, **options)
+    assert (done.status, "Unread" in done.summary, "the whole new tree" in done.summary) == (1, False, True)
+
+
+def test_a_container_job_trusts_the_runners_checkout(job, repo, monkeypatch):
+    repo.commit({"bank.py": DROPPED})
+    repo.git("config", "--global", "safe.directory", repo.path / ".git")
+    done = job("feature", PULL, lambda: monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"))
+    assert (done.status, done.outputs["verdict"]) == (1, "fail")

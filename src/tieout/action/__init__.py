@@ -1,0 +1,1 @@
+"""The GitHub Action: find the change and what its pull request says, check once, and write every format."""
