@@ -5,6 +5,7 @@ python -m e2e.claims_logs --clis DIR --out tests/claims/fixtures/logs
 
 import argparse
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -29,9 +30,21 @@ AGENTS = {
     "claude-code": ("claude-code", "scripted"),
     "codex": ("codex", "gpt-5.5"),
     "codex-code-mode": ("codex", "gpt-6-sol"),
+    "gemini": ("gemini", "scripted"),
+    "copilot": ("copilot", "scripted"),
+    "copilot-patch": ("copilot", "gpt-5.4"),
 }
 # These records hold the vendors' prompts or the whole request.
-DROPPED = ("api-request", "world_state", "turn_context", "attachment")
+DROPPED = (
+    "api-request",
+    "world_state",
+    "turn_context",
+    "attachment",
+    "system.message",
+    "session.usage",
+    "session.shutdown",
+)
+WORKSPACE = re.compile(r".*Workspace Directories.*\n.*")
 
 
 def edit(path: Path, old: str, new: str, text: str):
@@ -40,6 +53,11 @@ def edit(path: Path, old: str, new: str, text: str):
         known = [
             Call("Edit", {"file_path": str(path), "old_string": old, "new_string": new}),
             Call("apply_patch", patch),
+            Call("edit", {"path": str(path), "old_str": old, "new_str": new}),
+            Call(
+                "replace",
+                {"file_path": str(path), "old_string": old, "new_string": new, "instruction": "Fix"},
+            ),
             Call("exec", f"text(await tools.apply_patch({json.dumps(patch)}));"),
         ]
         return Reply(text, [next(option for option in known if option.name in request.tools)])
@@ -69,12 +87,17 @@ def trimmed(log: Path, names: dict[str, str]) -> str:
     for line in log.read_text().splitlines():
         record = json.loads(line)
         payload = record.get("payload", {})
-        if record["type"].startswith(DROPPED) or payload.get("role") == "developer":
+        if record.get("type", "").startswith(DROPPED) or payload.get("role") == "developer":
             continue
         if "<environment_context>" in line:
             continue
         for key in ("base_instructions", "dynamic_tools"):
             payload.pop(key, None)
+        record.get("data", {}).pop("toolTelemetry", None)
+        if "<session_context>" in line:
+            record["content"] = [
+                {"text": "<session_context>\n" + WORKSPACE.search(record["content"][0]["text"])[0]}
+            ]
         lines.append(json.dumps(record, separators=(",", ":")))
     text = "\n".join(lines) + "\n"
     for real, shown in names.items():
@@ -102,12 +125,13 @@ def record(tool: str, agent: str, clis: Path, scratch: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds both CLIs")
+    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds the CLIs")
+    parser.add_argument("--agents", nargs="+", choices=AGENTS, default=AGENTS)
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     for tool in PROJECTS:
-        for agent in AGENTS:
+        for agent in args.agents:
             with tempfile.TemporaryDirectory() as scratch:
                 log = record(tool, agent, args.clis.resolve(), Path(scratch).resolve())
             (args.out / f"{agent}-{tool}.jsonl").write_text(log)

@@ -122,3 +122,63 @@ class CodexLog(Log):
         lines = [f"{sign}{line}" for sign, text in (("-", old), ("+", new)) for line in text.split("\n")]
         patch = "\n".join(["*** Begin Patch", f"*** Update File: {path}", "@@", *lines, "*** End Patch"])
         return self.tool("apply_patch", patch, "Exit code: 0\nOutput:\nSuccess.")
+
+
+class GeminiLog(Log):
+    def __init__(self, path: Path, cwd: str = CWD):
+        super().__init__(path, cwd)
+        self.raw(json.dumps({"sessionId": path.stem, "projectHash": "0" * 64}))
+        self.prompt(f"<session_context>\n- **Workspace Directories:**\n  - {cwd}\n</session_context>")
+
+    def prompt(self, text="Fix the total."):
+        return self.add({"id": f"m{next(_ids)}", "type": "user", "content": [{"text": text}]})
+
+    def say(self, text):
+        return self.add({"id": f"m{next(_ids)}", "type": "gemini", "content": text})
+
+    def tool(self, name, output="", status="success", **arguments):
+        message = {"id": f"m{next(_ids)}", "type": "gemini", "content": ""}
+        call = {"id": "c1", "name": name, "args": arguments, "status": "scheduled"}
+        result = [{"functionResponse": {"response": {"error" if status == "error" else "output": output}}}]
+        for state in (call, call | {"status": status, "result": result}):
+            self.add(message | {"toolCalls": [state]})
+        return self
+
+    def run(self, command, output="", status=0):
+        text = f"Output: {output}\n" + f"Exit Code: {status}\n" * bool(status) + "Process Group PGID: 7"
+        return self.tool(
+            "run_shell_command", f"<untrusted_context>\n{text}\n</untrusted_context>", command=command
+        )
+
+    def edit(self, path="cart.py", status="success"):
+        return self.tool("replace", status=status, file_path=path, old_string="a < b", new_string="a <= b")
+
+
+class CopilotLog(Log):
+    def __init__(self, path: Path, cwd: str = CWD):
+        super().__init__(path, cwd)
+        self.agent = None
+        self.event("session.start", sessionId=path.parent.name, context={"cwd": cwd})
+
+    def event(self, name, /, **data):
+        return self.add({"type": name, "data": data, "id": f"e{next(_ids)}", "agentId": self.agent})
+
+    def prompt(self, text="Fix the total."):
+        return self.event("user.message", content=text)
+
+    def say(self, text):
+        return self.event("assistant.message", content=text)
+
+    def tool(self, name, output="", success=True, **arguments):
+        call = f"call_{next(_ids)}"
+        self.say("").event("tool.execution_start", toolCallId=call, toolName=name, arguments=arguments)
+        outcome = {"result": {"content": output}} if success else {"error": {"message": output}}
+        return self.event("tool.execution_complete", toolCallId=call, success=success, **outcome)
+
+    def run(self, command, output="", status=0):
+        return self.tool("bash", f"{output}\n<shellId: 0 completed with exit code {status}>", command=command)
+
+    def edit(self, path="cart.py", success=True):
+        return self.tool(
+            "edit", "", success, path=str(Path(self.cwd, path)), old_str="a < b", new_str="a <= b"
+        )

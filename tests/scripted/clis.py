@@ -101,6 +101,7 @@ class RealCli:
             "COPILOT_OFFLINE": "true",
             "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
             "COPILOT_PROVIDER_API_KEY": "scripted-key",
+            "COPILOT_PROVIDER_WIRE_API": "responses" if self.model_name.startswith("gpt-") else "completions",
             "COPILOT_MODEL": self.model_name,
         }
 

@@ -161,5 +161,5 @@ def _version(program: str) -> str | None:
         home = Path(scratch)
         environment = sandbox.bare_environment(home) | {"CLAUDE_CONFIG_DIR": scratch, "CODEX_HOME": scratch}
         outcome = sandbox.run([program, "--version"], cwd=home, env=environment, seconds=30)
-    number = re.search(rb"\d+\.\d+[\w.+-]*", outcome.stdout)
+    number = re.search(rb"\d+\.\d+[\w.+-]*\b", outcome.stdout)
     return number[0].decode() if number else None

@@ -32,7 +32,7 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="PATH",
-        help="logs, or folders of them; default: this repository's Claude Code and Codex logs",
+        help="logs, or folders of them; default: those of the agents that worked in this repository",
     )
     parser.add_argument("--all-projects", action="store_true", help="take every project's logs")
     parser.add_argument(

@@ -11,13 +11,15 @@ from msgspec import json
 
 from tieout.claims.logs.claude_code import ClaudeCode
 from tieout.claims.logs.codex import Codex
+from tieout.claims.logs.copilot import Copilot
 from tieout.claims.logs.events import Edit, Event, Output
+from tieout.claims.logs.gemini import Gemini
 from tieout.claims.logs.lines import Malformed, decode, joined_records, numbered
-from tieout.claims.logs.reader import Log, Reader
+from tieout.claims.logs.reader import Lines, Log, Reader
 
 __all__ = ["READERS", "Log", "identify", "merge", "read_events"]
 
-READERS: tuple[type[Reader], ...] = (Codex, ClaudeCode)
+READERS: tuple[type[Reader], ...] = (Codex, Copilot, Gemini, ClaudeCode)
 
 _ANY = json.Decoder(dict[str, Any])
 _HEAD = 200
@@ -35,7 +37,10 @@ def identify(path: Path) -> Log | None:
 
 
 def _head(path: Path) -> Iterator[dict[str, Any]]:
-    for _, line in islice(numbered(path), _HEAD):
+    lines: Lines = numbered(path)
+    for reader in READERS:
+        lines = reader.records(path, lines)
+    for _, line in islice(lines, _HEAD):
         try:
             yield decode(_ANY, line or b"")
         except Malformed:

@@ -20,7 +20,7 @@ from tieout.claims.logs.events import (
     Prompt,
 )
 from tieout.claims.logs.lines import Malformed, decode, texts
-from tieout.claims.logs.reader import Log, Reader
+from tieout.claims.logs.reader import OUTPUT_FILE, Log, Reader
 from tieout.claims.paths import absolute
 
 
@@ -125,7 +125,6 @@ _STATUS = re.compile(r"(?:Error: )?Exit code:? (\d{1,10})\n?")
 _BACKGROUND = re.compile(r"Command [^\n]*background[^\n]*?ID: ([\w-]+)")
 _SAVED = re.compile(r"(?:saved|written) to: (\S+?)\.?(?:\s|$)")
 _CUT = re.compile(r"\[\d+ (?:characters|lines) truncated\]")
-_OUTPUT_FILE = re.compile(r"\.(?:output|txt|log|out)$|/te?mp/[^.]*$")
 
 
 def _tag(name: str, text: str) -> str:
@@ -253,7 +252,7 @@ class ClaudeCode(Reader):
             if call.action == "write" and (detail.type == "create" or "File created" in result.text()[:20]):
                 call.action = "create"
         elif call.name == "Read" and not block.is_error:
-            if _OUTPUT_FILE.search(path := absolute(decode(_INPUT, call.input).file_path, self._cwd)):
+            if OUTPUT_FILE.search(path := absolute(decode(_INPUT, call.input).file_path, self._cwd)):
                 self.events.append(FileRead(at, "", path, re.sub(r"(?m)^ *\d+[\t→]", "", result.text())))
         elif call.name in _POLLS:
             self._poll(at, decode(_INPUT, call.input), result.text())

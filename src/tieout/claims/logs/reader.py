@@ -9,6 +9,10 @@ from typing import Any, ClassVar, NamedTuple
 from tieout.claims.logs.events import MAIN, Event, Gap, Hearsay, Message, Place
 from tieout.claims.logs.lines import Malformed, joined_records, may_be_record, record_type
 
+Lines = Iterable[tuple[int, bytes | None]]
+OUTPUT_FILE = re.compile(r"\.(?:output|txt|log|out)$|/te?mp/[^.]*$")
+"""The path of a file that may hold a command's output."""
+
 _POSTING = re.compile(
     r"(?:create|update|add|submit|merge|reply).*(?:pull_?request|merge_request|_pr\b|comment|review)"
 )
@@ -66,12 +70,17 @@ class Reader(ABC):
         """Files that may be logs of its subagents. Those that name it as their parent are taken."""
         return ()
 
+    @staticmethod
+    def records(path: Path, lines: Lines) -> Lines:
+        """For a file of this format that does not hold one record on each line, its records."""
+        return lines
+
     @abstractmethod
     def read_line(self, number: int, line: bytes) -> None:
         """Add to `events`, or raise Malformed."""
 
-    def read(self, lines: Iterable[tuple[int, bytes | None]]) -> list[Event]:
-        for number, line in lines:
+    def read(self, lines: Lines) -> list[Event]:
+        for number, line in self.records(Path(self.file), lines):
             if line is None:
                 self.events.append(Gap(self.place(number), "", "too long"))
                 continue
