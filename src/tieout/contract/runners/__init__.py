@@ -2,9 +2,9 @@
 
 from tieout.contract.model import Tests
 from tieout.contract.runners import pytest_runner
-from tieout.contract.runners.printed import READERS
 from tieout.contract.runners.run import Run, run_and_read
 from tieout.contract.workspace import Workspace
+from tieout.testresults import READERS
 
 __all__ = ["Run", "run_tests"]
 

@@ -14,12 +14,13 @@ import msgspec
 
 from tieout.contract.model import Tests
 from tieout.contract.paths import name_of
-from tieout.contract.runners.run import Result, Run, State
+from tieout.contract.runners.run import Run
 from tieout.contract.snapshot import File, Files, content_of, differing
 from tieout.contract.workspace import Workspace
 from tieout.errors import TieoutError
 from tieout.files import parse_toml
 from tieout.sandbox import Outcome
+from tieout.testresults import Result, State
 
 # pytest or Python loads these before any test, unasked.
 HOOK_FILES = ("conftest.py", "sitecustomize.py", "usercustomize.py", "entry_points.txt")

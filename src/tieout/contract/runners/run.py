@@ -1,7 +1,6 @@
 """One run of a test command."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -9,15 +8,8 @@ from tieout.contract.model import Tests
 from tieout.contract.paths import matches
 from tieout.contract.result import Check
 from tieout.contract.workspace import Workspace
+from tieout.testresults import Result, State
 from tieout.trees import Folder
-
-State = Literal["passed", "failed", "skipped"]
-
-
-class Result(NamedTuple):
-    name: str
-    state: State
-    why: str = ""
 
 
 class Run(Struct, frozen=True, kw_only=True):

@@ -57,8 +57,8 @@ def _baseline(case: Case, tests: Tests) -> Run:
 def _judge(case: Case, tests: Tests, files: Files) -> list[Check]:
     run = _baseline(case, tests) if files == _trusted(case) else _run(case, tests, files)
     if failures := [result for result in run.results if result.state == "failed"]:
-        *others, last = (Check(False, f"{name} failed{why and ': '}{why}") for name, _, why in failures)
-        return [*others, last if any(why for _, _, why in failures) else replace(last, output=run.output)]
+        *others, last = (Check(False, f"{it.name} failed{it.why and ': '}{it.why}") for it in failures)
+        return [*others, last if any(it.why for it in failures) else replace(last, output=run.output)]
     if run.foul:
         return [Check(False, f"the code under test {run.foul}", output=run.output)]
     if run.unmeasured:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tieout.contract.runners.printed import READERS
+from tieout.testresults import READERS
 
 GO = """=== RUN   TestGood
 --- PASS: TestGood (0.00s)
