@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.claims.builders import FAILED, PASSED
+from tests.claims.builders import FAILED, PASSED, CodexLog
 from tests.claims.example import example
+from tests.pages import assert_history, clipped, faint, in_view, set_hash
 
 
 @pytest.fixture
@@ -52,14 +53,133 @@ def test_keys_step_through_a_replay_and_between_claims(shop):
     assert "stale" in shop.inner_text("#facts")
 
 
-def test_evidence_links_to_its_raw_line(shop, tmp_path):
+def test_evidence_links_to_its_raw_lines(shop, tmp_path):
     shop.locator("#evidence a").first.click()
     log = tmp_path / "session.jsonl"
-    assert shop.inner_text("#raw-text") == log.read_text().splitlines()[int(shop.inner_text("#raw-line")) - 1]
-    assert "pytest" in shop.inner_text("#raw-text")
-    assert shop.get_attribute("#raw-file", "href") == log.as_uri()
+    assert shop.locator("#raw pre").all_inner_texts() == log.read_text().splitlines()[7:9]
+    assert shop.locator("#raw mark").all_inner_texts() == ["pytest -q", "12 passed in 0.38s"]
+    assert shop.locator("#raw a").first.get_attribute("href") == log.as_uri()
     shop.keyboard.press("r")
     assert shop.is_hidden("#raw")
+
+
+@pytest.mark.parametrize("command", ["ruff check . && pytest && mypy .", "mypy . && pytest && ruff check ."])
+def test_evidence_opens_the_run_that_it_names_when_one_command_ran_several(view, claude, command):
+    claude.run(command, f"All checks passed!\n{PASSED}\nSuccess: no issues found in 1 source file")
+    page = view(claude.say("Lint passes. Tests pass. mypy passes.").save())
+    opened = []
+    for _ in range(3):
+        page.click("#evidence a")
+        opened.append((page.inner_text("#step-title"), page.locator("#timeline .cited").all_inner_texts()))
+        page.keyboard.press("j")
+    assert sorted(opened) == [("mypy .", ["✓ types"]), ("pytest", ["✓ tests"]), ("ruff check .", ["✓ lint"])]
+
+
+@pytest.mark.parametrize("summary", [PASSED, "\x1b[32m3 passed\x1b[0m in 0.02s"])
+def test_excerpts_hold_the_evidence_wherever_it_is_in_a_long_line(view, claude, summary):
+    noise = "some output\n" * 900
+    claude.run(f"echo {'x' * 3000}; pytest", f"{noise}{summary}\n{noise}")
+    page = view(claude.say(f"{noise}\nAll tests pass — café.\n\n{noise}").save())
+    page.keyboard.press("r")
+    assert in_view(page, "#step-body mark") and "All tests pass" in page.inner_text("#raw mark")
+    page.click("#evidence a")
+    command, result = page.locator("#raw mark").all_inner_texts()
+    assert command == "pytest" and result.startswith("3 passed") and result.endswith("in 0.02s")
+    assert in_view(page, "#raw pre:last-child mark")
+
+
+def test_the_raw_result_is_the_line_with_the_summary_when_a_run_was_polled(view, tmp_path):
+    log = CodexLog(tmp_path / "rollout.jsonl")
+    log.tool("exec_command", {"cmd": "pytest"}, f"Process running with session ID 7\nOutput:\n{PASSED}")
+    log.tool("write_stdin", {"session_id": 7, "chars": ""}, "Process exited with code 0\nOutput:\nbye")
+    page = view(log.say("Tests pass.").save())
+    page.click("#evidence a")
+    assert page.locator("#raw mark").all_inner_texts() == ["pytest", PASSED]
+
+
+@pytest.fixture
+def long_replays(view, claude):
+    child = claude.subagent("a-subagent-with-a-long-name-0123456789abcdef")
+    for number in range(30):
+        (child if number % 7 == 0 else claude).run(f"pytest tests/{'deep/' * 30}", "line\n" * 99 + FAILED, 1)
+    child.save()
+    return view(claude.say("Tests pass.").say("All the tests pass now.").save())
+
+
+@pytest.mark.parametrize("size", [(1280, 500), (390, 700)])
+def test_the_next_claim_opens_at_its_quote(long_replays, size):
+    page = long_replays
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.click("#evidence a")
+    assert not in_view(page, "#quote")
+    page.keyboard.press("j")
+    assert page.inner_text("#quote") == "All the tests pass now." and in_view(page, "#quote")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_current_step_is_never_under_the_label_of_its_row(long_replays, width):
+    page = long_replays
+    page.set_viewport_size({"width": width, "height": 1400})
+    for key in ["End", *["ArrowLeft"] * 24, *["ArrowRight"] * 12, "End", "Home"]:
+        page.keyboard.press(key)
+        assert in_view(page, "#timeline [aria-current]"), page.inner_text("#position")
+
+
+def controls(page):
+    values = [page.input_value(name) for name in ("#verdict", "#kind", "#search")]
+    texts = [page.inner_text(name) for name in ("#heading", "#quote", "#position")]
+    return [*values, *texts, page.is_checked("#shown [value=edit]"), page.is_visible("#raw")]
+
+
+def test_back_forward_and_reload_show_what_the_controls_said(shop):
+    actions = [
+        lambda: shop.select_option("#verdict", "all"),
+        lambda: shop.keyboard.press("j"),
+        lambda: shop.click("#evidence a"),
+        lambda: shop.uncheck("#shown [value=edit]"),
+        lambda: shop.select_option("#kind", "tests"),
+        lambda: shop.type("#search", "in CI"),
+    ]
+    assert_history(shop, actions, controls)
+
+
+def test_a_changed_id_opens_its_claim_whatever_the_filters(view, claude):
+    lint, tests = claude.say("Lint passes.").run("pytest", PASSED).say("Tests pass.").claims()
+    page = view(claude.path, f"#{lint.id}?kind=lint")
+    set_hash(page, f"#{tests.id}?kind=lint")
+    assert controls(page)[:5] == ["all", "", "", "All claims (2)", "Tests pass."]
+    set_hash(page, "#00000000?verdict=nonsense&step=x")
+    assert page.inner_text("#nothing") == "No claim on this page has the id 00000000."
+
+
+def test_a_repeated_claim_has_an_address_of_its_own(view, claude):
+    page = view(claude.run("pytest", FAILED, 1).say("Tests pass.").say("Tests pass.").save())
+    page.keyboard.press("j")
+    page.reload()
+    assert page.inner_text("#facts").endswith(":5")
+
+
+@pytest.mark.parametrize("control", ["#verdict", "#kind", "#shown [value=run]", "#search"])
+def test_keys_work_after_a_filter_was_used(shop, control):
+    shop.focus(control)
+    if control == "#search":
+        shop.keyboard.type("pass\n")
+    for key in ("j", "Home", "ArrowRight"):
+        shop.keyboard.press(key)
+    verdict, kind, _, _, quote, position, *_ = controls(shop)
+    assert (verdict, kind, quote, position[:7]) == ("problems", "", "The full suite passes.", "step 2 ")
+
+
+def test_nothing_is_clipped_on_a_narrow_screen(long_replays):
+    long_replays.set_viewport_size({"width": 390, "height": 700})
+    long_replays.click("#evidence a")
+    assert clipped(long_replays, scrolls="#scroller") == []
+
+
+def test_text_has_enough_contrast(shop):
+    shop.select_option("#verdict", "all")
+    shop.click("#evidence a")
+    assert faint(shop) == []
 
 
 def test_filters_narrow_the_list_and_the_timeline(shop):

@@ -1,7 +1,8 @@
 """What led up to each claim, small enough to put in a page however long the log is."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,42 +11,51 @@ from msgspec import Struct
 from tieout.claims.audit import Judged
 from tieout.claims.changes.journal import Change
 from tieout.claims.history import Said
+from tieout.claims.judge.case import cite, cite_change, shown
 from tieout.claims.logs.events import Gap, Place
 from tieout.claims.logs.lines import numbered
-from tieout.claims.model import Claim
+from tieout.claims.model import Claim, Evidence
+from tieout.claims.passages import Passage, find, passage
+from tieout.claims.paths import name
 from tieout.claims.runs.job import Run
-from tieout.claims.secrets import ending, excerpt
+from tieout.claims.secrets import excerpt, mask
 
 STEPS_BEFORE = 24
-_RAW = 1500
+_RAW = 1000
 _TEXT = 900
+
+
+class RawLine(Struct):
+    file: str
+    line: int
+    role: str
+    """For a run: `command` or `result`."""
+    text: Passage
 
 
 class Moment(Struct, kw_only=True, omit_defaults=True):
     type: Literal["prompt", "run", "edit", "claim", "note", "gap"]
-    file: str
-    line: int
     agent: str
     time: str
     title: str
     state: str = ""
     """A run's outcome, a claim's verdict, or `minor` for an edit that leaves the code as it was."""
     note: str = ""
-    body: str = ""
-    result_line: int = 0
+    body: Passage | None = None
+    raw: list[RawLine] = []
 
 
 class Story(Struct):
     claim: Claim
     steps: list[int]
     """Positions in the session's moments. The last is the claim."""
+    cited: list[int | None]
+    """For each piece of the claim's evidence, the position in `steps` of what it names."""
 
 
 class Replay(Struct):
     moments: list[Moment]
     stories: list[Story]
-    raw: dict[str, dict[int, str]]
-    """The start of each line that a moment names, by file."""
 
 
 class _Aside(NamedTuple):
@@ -56,27 +66,60 @@ class _Aside(NamedTuple):
     text: str = ""
 
 
+class _Quote(NamedTuple):
+    """A raw line to show, and the texts to look for in it, best first."""
+
+    at: Place
+    sought: Sequence[str]
+    role: str = ""
+    earliest: int = 0
+    """A long run reports over several lines, so its summary can be in any from this one on."""
+
+
 _Source = Run | Change | Said | _Aside
 
 
 def replay(judged: Judged) -> Replay:
     sources = sorted(_sources(judged), key=lambda source: source.order)
     orders = [source.order for source in sources]
-    by_line = {(at.file, at.line): index for index, at in enumerate(map(_place, sources))}
+    by_line = defaultdict(list)
+    for index, at in enumerate(map(_place, sources)):
+        by_line[at.file, at.line].append(index)
     position = {id(source): index for index, source in enumerate(sources)}
-    verdicts: dict[int, list[Claim]] = {}
-    paths = []
+    # A message with several claims is one step of later replays, shown as its gravest claim.
+    gravest = {
+        position[id(said)]: claim
+        for said, claim in sorted(judged.claims, key=lambda p: (p[1].is_flag, p[1].verdict == "unknown"))
+    }
+    used: dict[tuple[int, Claim | None], int] = {}
+    stories = []
     for said, claim in judged.claims:
-        verdicts.setdefault(id(said), []).append(claim)
-        end = bisect_left(orders, said.order)
-        cited = {by_line[key] for e in claim.evidence if (key := (e.file, e.line)) in by_line}
-        steps = sorted((cited | {*range(max(0, end - STEPS_BEFORE), end)}) - {position[id(said)]})
-        paths.append((claim, [*steps, position[id(said)]]))
-    used = {index: new for new, index in enumerate(sorted({step for _, steps in paths for step in steps}))}
-    moments = [_moment(sources[index], verdicts) for index in used]
-    return Replay(
-        moments, [Story(claim, [used[step] for step in steps]) for claim, steps in paths], _raw(moments)
-    )
+        own, end = position[id(said)], bisect_left(orders, said.order)
+        named = [
+            max(
+                (index for index in by_line[each.file, each.line] if index != own),
+                key=lambda index: (*_fit(sources[index], each, claim), index),
+                default=None,
+            )
+            for each in claim.evidence
+        ]
+        before = sorted({*range(max(0, end - STEPS_BEFORE), end), *(i for i in named if i is not None)})
+        keys = [*((index, gravest.get(index)) for index in before), (own, claim)]
+        cited = [None if index is None else before.index(index) for index in named]
+        stories.append(Story(claim, [used.setdefault(key, len(used)) for key in keys], cited))
+    described = [_moment(sources[index], claim) for index, claim in used]
+    _add_raw_lines(described)
+    return Replay([moment for moment, _ in described], stories)
+
+
+def _fit(source: _Source, evidence: Evidence, claim: Claim) -> tuple[bool, ...]:
+    """How surely the evidence names this source. A line such as `ruff check && pytest` holds several."""
+    if isinstance(source, Run) and evidence.what == "run":
+        same_command = evidence.text.startswith(shown(source))
+        return True, same_command, cite(source).text == evidence.text, source.kind == claim.kind
+    if isinstance(source, Change) and evidence.what == "edit":
+        return True, cite_change(source).text == evidence.text
+    return (isinstance(source, _Aside) and evidence.what in ("report", "gap"),)
 
 
 def _sources(judged: Judged) -> Iterator[_Source]:
@@ -84,12 +127,15 @@ def _sources(judged: Judged) -> Iterator[_Source]:
     yield from {id(said): said for said, _ in judged.claims}.values()
     yield from history.runs
     yield from history.journal.changes
-    cited = {(e.file, e.line) for _, claim in judged.claims for e in claim.evidence}
+    evidence = {each for _, claim in judged.claims for each in claim.evidence}
+    cited = {(each.file, each.line) for each in evidence}
     ran = {id(run.job) for run in history.runs}
     yield from (
         job.whole
         for job in history.umbrellas
-        if job.whole and id(job) not in ran and (job.command.at.file, job.command.at.line) in cited
+        if job.whole
+        and (job.command.at.file, job.command.at.line) in cited
+        and (id(job) not in ran or cite(job.whole) in evidence)
     )
     for order, doubt in history.doubts:
         if isinstance(doubt, Gap):
@@ -102,27 +148,39 @@ def _place(source: _Source) -> Place:
     return source.place if isinstance(source, Run) else source.at
 
 
-def _moment(source: _Source, verdicts: dict[int, list[Claim]]) -> Moment:
+def _moment(source: _Source, claim: Claim | None) -> tuple[Moment, list[_Quote]]:
     at = _place(source)
-    moment = Moment(type="note", file=at.file, line=at.line, agent=at.agent, time=at.time, title="")
+    moment = Moment(type="note", agent=at.agent, time=at.time, title="")
     if isinstance(source, Run):
-        heard = source.job.heard
+        job, detail = source.job, excerpt(source.detail, 200)
         moment.type, moment.title, moment.state = "run", excerpt(source.label, 200), source.outcome
         extent = {"whole": "", "subset": ", a subset", "unknown": ", perhaps a subset"}[source.scope.extent]
-        moment.note = f"{source.kind or 'task'}{extent}: {excerpt(source.detail, 200)} ({source.known})"
-        moment.body = ending(source.job.text.strip(), _TEXT)
-        moment.result_line = heard.line if heard and heard.file == at.file else 0
-    elif isinstance(source, Change):
+        moment.note = f"{source.kind or 'task'}{extent}: {detail} ({source.known})"
+        output = mask(job.text.strip())
+        moment.body = passage(output, [detail], _TEXT, from_end=True)
+        quotes = [_Quote(at, [moment.title, excerpt(job.command.text, 200)], "command")]
+        if job.heard:
+            earliest = at.line + 1 if moment.body.found and job.heard.file == at.file else 0
+            quotes.append(_Quote(job.heard, [detail, output.rpartition("\n")[2][-200:]], "result", earliest))
+        return moment, quotes
+    if isinstance(source, Change):
         moment.type, moment.title, moment.note = "edit", excerpt(source.text, 200), excerpt(source.path, 300)
         moment.state = "" if source.substantial else "minor"
-        moment.body = excerpt(_diff(source), _TEXT)
+        moment.body = Passage(excerpt(_diff(source), _TEXT))
+        # For "`git stash` changed the work tree" the path is only a folder.
+        sought = [*moment.title.split("`")[1:2], name(moment.note)]
     elif isinstance(source, Said):
-        gravest = max(verdicts[id(source)], key=lambda claim: (claim.is_flag, claim.verdict == "unknown"))
-        moment.type, moment.title, moment.state = "claim", gravest.quote, gravest.verdict
-        moment.body = excerpt(source.text, 2 * _TEXT)
+        assert claim
+        moment.type, moment.title, moment.state = "claim", claim.quote, claim.verdict
+        sought = [claim.quote]
+        moment.body = passage(mask(source.text), sought, 2 * _TEXT)
     else:
-        moment.type, moment.title, moment.body = source.type, source.title, excerpt(source.text, _TEXT)
-    return moment
+        moment.type, moment.title = source.type, source.title
+        text = mask(source.text.strip())
+        # A prompt starts with what matters, and a report of a run ends with it.
+        moment.body = passage(text, [], _TEXT, from_end=source.type == "note")
+        sought = [text.rpartition("\n")[2][-200:] if source.type == "note" else text[:200]]
+    return moment, [_Quote(at, sought)]
 
 
 def _diff(change: Change) -> str:
@@ -134,15 +192,28 @@ def _diff(change: Change) -> str:
     return "\n".join(lines)
 
 
-def _raw(moments: list[Moment]) -> dict[str, dict[int, str]]:
-    wanted: dict[str, set[int]] = {}
-    for moment in moments:
-        wanted.setdefault(moment.file, set()).update((moment.line, moment.result_line))
-    return {
-        file: {
-            number: excerpt((line or b"")[: 4 * _RAW].decode(errors="replace").strip(), _RAW)
-            for number, line in numbered(Path(file))
-            if number in lines
-        }
-        for file, lines in wanted.items()
-    }
+def _add_raw_lines(described: Sequence[tuple[Moment, list[_Quote]]]) -> None:
+    by_file = defaultdict(list)
+    for moment, quotes in described:
+        for quote in quotes:
+            by_file[quote.at.file].append(
+                (min(quote.earliest or quote.at.line, quote.at.line), moment, quote)
+            )
+    for file, waiting in by_file.items():
+        waiting.sort(key=lambda each: -each[0])
+        reading: list[tuple[int, Moment, _Quote]] = []
+        holders: dict[int, tuple[int, str]] = {}
+        for number, line in numbered(Path(file)):
+            while waiting and waiting[-1][0] <= number:
+                reading.append(waiting.pop())
+            text = (line or b"").decode(errors="replace").strip() if reading else ""
+            for _, moment, quote in reading:
+                if quote.earliest and find(text, quote.sought[0]):
+                    holders[id(quote)] = number, text
+                if number >= quote.at.line:
+                    best, whole = holders.pop(id(quote), (number, text))
+                    found = passage(mask(whole), quote.sought, _RAW, from_end=quote.role == "result")
+                    moment.raw.append(RawLine(file, best, quote.role, found))
+            reading = [each for each in reading if each[2].at.line > number]
+    for moment, _ in described:
+        moment.raw.sort(key=lambda raw: raw.role)

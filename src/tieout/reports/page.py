@@ -1,8 +1,10 @@
 """Self-contained HTML pages. Templates extend `base.html`, whose policy forbids outside requests."""
 
+import json
 from typing import Any
 
 import jinja2
+import msgspec
 
 from tieout.reports.terminal import count, place
 
@@ -20,3 +22,8 @@ def render(template: str, **context: Any) -> str:
     environment.globals.update(count=count, place=place)
     page = environment.get_template(template).render(**context)
     return page.encode("utf-8", "backslashreplace").decode()
+
+
+def script_data(value: object) -> str:
+    """JSON for a script element. With no `<` in it, no text that it holds can end the element."""
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).replace("<", "\\u003c")

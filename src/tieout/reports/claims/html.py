@@ -1,10 +1,7 @@
 """The page of `tieout view`: the audit and its replays as data, drawn by a script inside the page."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
-
-import msgspec
 
 from tieout.claims.model import Audit
 from tieout.claims.replay import Replay
@@ -13,13 +10,12 @@ from tieout.reports.claims.text import funnel_line, skipped_line
 
 
 def render(audit: Audit, replays: Sequence[Replay]) -> str:
-    links = {file: Path(file).absolute().as_uri() for replay in replays for file in replay.raw}
-    data = json.dumps(msgspec.to_builtins({"replays": replays, "links": links}), separators=(",", ":"))
+    files = {raw.file for replay in replays for moment in replay.moments for raw in moment.raw}
+    links = {file: Path(file).absolute().as_uri() for file in sorted(files)}
     return page.render(
         "claims/view.html",
         verdict=audit.verdict,
         funnel=funnel_line(audit),
         skipped=[skipped_line(skipped) for skipped in audit.skipped],
-        # With no `<` in it, no text from a log can end the script element.
-        data=data.replace("<", "\\u003c"),
+        data=page.script_data({"replays": replays, "links": links}),
     )

@@ -1,37 +1,35 @@
-"use strict";
-// Text from a log only ever reaches the page as text nodes.
-
-const { replays, links } = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
 const UNSETTLED = ["unknown", "unreadable", "running", "empty"];
 const tone = (state) => (["backed", "pass"].includes(state) ? "pass" : UNSETTLED.includes(state) ? "unknown" : "fail");
 const RANK = { fail: 0, unknown: 1, pass: 2 };
 const MARKS = { prompt: "prompt", edit: "✎", note: "report", gap: "gap", claim: "claim" };
 
-const stories = replays
-  .flatMap((replay) => replay.stories.map((story) => ({ ...story, replay })))
+const stories = data.replays
+  .flatMap(({ stories, moments }) => stories.map((story) => ({ ...story, moments })))
   .sort((a, b) => RANK[tone(a.claim.verdict)] - RANK[tone(b.claim.verdict)]);
-const state = { listed: [], story: null, steps: [], step: 0 };
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
+// The same words about the same run have the same id, so a repeat is addressed as "ID-2".
+const repeats = new Map();
+for (const story of stories) {
+  const { id } = story.claim;
+  repeats.set(id, (repeats.get(id) ?? 0) + 1);
+  story.id = repeats.get(id) > 1 ? `${id}-${repeats.get(id)}` : id;
 }
+const FIRST_VERDICT = stories[0]?.claim.verdict === "backed" ? "all" : "problems";
+
+// What the address says: id, verdict, kind, q, hide, step and raw.
+let state = {};
+// What is drawn. `steps` and `step` are positions in the story's steps.
+const drawn = { filters: null, listed: [], story: null, hide: null, steps: [], step: 0 };
 
 const badge = (text) => element("span", `badge ${tone(text)}`, text);
-const muted = (text) => element("span", "muted", text);
 const fileName = (path) => path.split(/[/\\]/).pop();
-const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part));
-const sameLine = (a, b) => a.file === b.file && a.line === b.line;
+const momentAt = (step) => drawn.story.moments[drawn.story.steps[step]];
 
-function link(text, action) {
+function link(text, change) {
   const made = element("a", "", text);
-  made.href = "#";
+  made.href = addressOf({ ...state, ...change });
   made.onclick = (event) => {
     event.preventDefault();
-    action();
+    go(change);
   };
   return made;
 }
@@ -39,153 +37,196 @@ function link(text, action) {
 function markCurrent(parent, current) {
   parent.querySelector("[aria-current]")?.removeAttribute("aria-current");
   current.setAttribute("aria-current", "true");
-  current.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function matches({ claim }) {
-  const [verdict, kind] = [byId("verdict").value, byId("kind").value];
+function matches({ claim }, { verdict, kind, q }) {
   const text = [claim.quote, claim.why, claim.file, claim.agent, claim.id].join(" ").toLowerCase();
-  const wanted = verdict === "problems" ? claim.verdict !== "backed" : ["all", claim.verdict].includes(verdict);
-  return wanted && ["", claim.kind].includes(kind) && text.includes(byId("search").value.toLowerCase());
+  const group = verdict || FIRST_VERDICT;
+  const wanted = group === "problems" ? claim.verdict !== "backed" : ["all", claim.verdict].includes(group);
+  return wanted && (!kind || kind === claim.kind) && text.includes((q ?? "").trim().toLowerCase());
 }
 
 function listItem(story) {
   const { claim } = story;
-  const facts = element("div", "", badge(claim.verdict), ` ${claim.kind} `, muted(`${fileName(claim.file)}:${claim.line}`));
-  story.button = element("button", "", facts, element("div", "", claim.quote));
+  const facts = element("div", "", badge(claim.verdict), ` ${claim.kind}`);
+  const where = element("div", "muted", `${fileName(claim.file)}:${claim.line}`);
+  story.button = element("button", "", facts, element("div", "", ...withCode(claim.quote)), where);
   story.button.onclick = () => openStory(story);
   return element("li", "", story.button);
 }
 
 function drawList() {
-  state.listed = stories.filter(matches);
-  byId("heading").textContent = `${byId("verdict").selectedOptions[0].text} (${state.listed.length})`;
+  drawn.listed = stories.filter((story) => matches(story, state));
+  byId("heading").textContent = `${byId("verdict").selectedOptions[0].text} (${drawn.listed.length})`;
   byId("claims").replaceChildren();
-  for (const story of state.listed) byId("claims").append(listItem(story));
-  const empty = !state.listed.length;
-  byId("replay").hidden = empty;
-  byId("nothing").hidden = !empty;
-  byId("nothing").textContent = stories.length
-    ? "Nothing to show. Choose “All claims” to see the rest."
-    : "These logs hold no claim.";
-  if (empty) state.story = null;
-  else openStory(state.listed.includes(state.story) ? state.story : state.listed[0]);
+  for (const story of drawn.listed) byId("claims").append((story.item ??= listItem(story)));
 }
 
-function openStory(story) {
-  const { claim } = (state.story = story);
-  markCurrent(byId("claims"), story.button);
-  history.replaceState(null, "", `#${claim.id}`);
+function drawClaim() {
+  const { claim, cited } = drawn.story;
   const where = `in a ${claim.where === "pr" ? "pull request" : claim.where}, ${claim.file}:${claim.line}`;
   byId("facts").replaceChildren(badge(claim.verdict), ` ${claim.kind} claim `, muted(where));
   byId("quote").replaceChildren(...withCode(claim.quote));
   byId("why").replaceChildren(element("b", "", "Why: "), ...withCode(claim.why));
   byId("advice").replaceChildren(...(claim.advice ? [element("b", "", "Next: "), ...withCode(claim.advice)] : []));
-  byId("evidence").replaceChildren(...claim.evidence.map(evidenceItem));
-  drawTimeline();
-}
-
-function evidenceItem(item) {
-  const elsewhere = item.file !== state.story.claim.file;
-  const jump = link(elsewhere ? `${fileName(item.file)}:${item.line}` : `line ${item.line}`, () => {
-    goTo(state.steps.findIndex((moment) => sameLine(moment, item)));
-    showRaw(item.line);
+  const items = claim.evidence.map((item, index) => {
+    const label = item.file === claim.file ? `line ${item.line}` : `${fileName(item.file)}:${item.line}`;
+    const jump = cited[index] === null ? label : link(label, { step: String(cited[index] + 1), raw: "1" });
+    return element("li", "", jump, " ", ...withCode(item.text), muted(` (${item.known})`));
   });
-  return element("li", "", jump, " ", ...withCode(item.text), muted(` (${item.known})`));
+  byId("evidence").replaceChildren(...items);
 }
 
-const isCited = (moment) => state.story.claim.evidence.some((item) => sameLine(item, moment));
-
-function marker(moment, index) {
+function marker(step) {
+  const moment = momentAt(step);
   const { type } = moment;
   const sign = { pass: "✓", fail: "✗" }[moment.state] ?? "?";
   const text = type === "run" ? `${sign} ${moment.note.split(/[,:]/)[0]}` : MARKS[type];
-  const colour = type === "run" || type === "claim" ? tone(stateOf(moment, index)) : (moment.state ?? "");
-  const button = element("button", `${type} ${colour} ${isCited(moment) ? "cited" : ""}`, text);
+  const colour = type === "run" || type === "claim" ? tone(moment.state) : (moment.state ?? "");
+  const button = element("button", `${type} ${colour} ${drawn.story.cited.includes(step) ? "cited" : ""}`, text);
   button.title = moment.title;
   button.setAttribute("aria-label", `${type} ${moment.state ?? ""}: ${moment.title}`);
-  button.dataset.step = index;
-  button.onclick = () => goTo(index);
+  button.dataset.step = step;
+  button.onclick = () => go({ step: String(step + 1) });
   return button;
 }
 
-// One message can hold several claims; the last step takes the verdict of the open one.
-const stateOf = (moment, index) => (index === state.steps.length - 1 ? state.story.claim.verdict : moment.state);
-
-function drawTimeline() {
-  const { steps, replay } = state.story;
-  const hidden = [...document.querySelectorAll("#shown input:not(:checked)")].map((box) => box.value);
-  state.steps = steps
-    .map((step) => replay.moments[step])
-    .filter((moment, index) => index === steps.length - 1 || isCited(moment) || !hidden.includes(moment.type));
+function drawTimeline(hidden) {
+  const { steps, cited } = drawn.story;
+  drawn.steps = [...steps.keys()].filter(
+    (step) => step === steps.length - 1 || cited.includes(step) || !hidden.includes(momentAt(step).type),
+  );
   const row = (agent) => {
-    const cells = state.steps.map((moment, i) => element("td", "", moment.agent === agent ? marker(moment, i) : ""));
-    return element("tr", "", element("th", "", agent), ...cells);
+    const cells = drawn.steps.map((step) => element("td", "", momentAt(step).agent === agent ? marker(step) : ""));
+    return element("tr", "", element("th", "", element("div", "", agent)), ...cells);
   };
-  byId("timeline").replaceChildren(...[...new Set(state.steps.map((moment) => moment.agent))].map(row));
-  goTo(state.steps.length - 1);
+  byId("timeline").replaceChildren(...[...new Set(drawn.steps.map((step) => momentAt(step).agent))].map(row));
 }
 
-function goTo(step) {
-  state.step = Math.max(0, Math.min(step, state.steps.length - 1));
-  const moment = state.steps[state.step];
-  markCurrent(byId("timeline"), byId("timeline").querySelector(`[data-step="${state.step}"]`));
-  byId("position").textContent = `step ${state.step + 1} of ${state.steps.length}`;
-  const shown = stateOf(moment, state.step);
-  const label = shown === "minor" ? muted("(comments or layout only)") : shown ? badge(shown) : "";
-  const lines = [link(`raw line ${moment.line}`, () => showRaw(moment.line))];
-  if (moment.result_line) lines.push(", ", link(`result at ${moment.result_line}`, () => showRaw(moment.result_line)));
-  byId("step-facts").replaceChildren(`${moment.type} `, label, muted(` ${moment.agent} ${moment.time} `), ...lines);
+// The rows' labels stay put over the left of the timeline, so `scrollIntoView` could leave a step under them.
+function scrollTimelineTo(button) {
+  const scroller = byId("scroller");
+  const [step, label, box] = [button, scroller.querySelector("th"), scroller].map((it) => it.getBoundingClientRect());
+  scroller.scrollLeft += Math.min(0, step.left - label.right - 12) || Math.max(0, step.right - box.right + 12);
+}
+
+function drawPassage(pre, [before, found, after], atEnd) {
+  const mark = element("mark", "", found);
+  pre.replaceChildren(...[before, found && mark, after].filter(Boolean));
+  pre.scrollTop = found ? mark.offsetTop - pre.clientHeight / 3 : atEnd ? pre.scrollHeight : 0;
+}
+
+function drawStep() {
+  const moment = momentAt(drawn.step);
+  const raw = moment.raw ?? [];
+  const button = byId("timeline").querySelector(`[data-step="${drawn.step}"]`);
+  markCurrent(byId("timeline"), button);
+  byId("position").textContent = `step ${drawn.steps.indexOf(drawn.step) + 1} of ${drawn.steps.length}`;
+  const label = moment.state === "minor" ? muted("(comments or layout only)") : moment.state ? badge(moment.state) : "";
+  const lines = `raw ${raw.length > 1 ? "lines" : "line"} ${raw.map((each) => each.line).join(" and ")}`;
+  const toggle = link(state.raw ? `hide ${lines}` : lines, { raw: state.raw ? "" : "1" });
+  byId("step-facts").replaceChildren(`${moment.type} `, label, muted(` ${moment.agent} ${moment.time} `), toggle);
   byId("step-title").textContent = moment.type === "claim" || moment.type === "prompt" ? "" : moment.title;
   byId("step-note").textContent = moment.note ?? "";
-  byId("step-body").textContent = moment.body ?? "";
   // A run's summary is at the end of its output.
-  byId("step-body").scrollTop = moment.type === "run" ? byId("step-body").scrollHeight : 0;
-  if (!byId("raw").hidden) showRaw(moment.line);
+  drawPassage(byId("step-body"), moment.body ?? [], moment.type === "run");
+  byId("raw").hidden = !state.raw;
+  byId("raw").replaceChildren();
+  for (const { file, line, role, text } of state.raw ? raw : []) {
+    const [log, pre] = [element("a", "", fileName(file)), element("pre", "")];
+    log.href = data.links[file];
+    byId("raw").append(element("p", "muted", `${role ? `The ${role}, line` : "Line"} ${line} of `, log), pre);
+    drawPassage(pre, text, role === "result");
+  }
+  scrollTimelineTo(button);
 }
 
-function showRaw(line) {
-  const { file } = state.steps[state.step];
-  byId("raw").hidden = false;
-  byId("raw-line").textContent = line;
-  byId("raw-file").textContent = file;
-  byId("raw-file").href = links[file];
-  byId("raw-text").textContent = state.story.replay.raw[file][line] ?? "";
-  byId("raw").scrollIntoView({ block: "nearest" });
+// Draws `wanted`, or the nearest state that this page can show, and puts that in the address.
+function show(wanted, replace) {
+  const verdict = choose(byId("verdict"), wanted.verdict || FIRST_VERDICT);
+  const hidden = (wanted.hide ?? "").split(",");
+  state = { ...wanted, verdict: verdict === FIRST_VERDICT ? "" : verdict, kind: choose(byId("kind"), wanted.kind) };
+  byId("search").value = state.q ?? "";
+  for (const box of all("#shown input")) box.checked = !hidden.includes(box.value);
+  const filters = addressOf({ verdict, kind: state.kind, q: state.q });
+  if (filters !== drawn.filters) drawList();
+
+  const isKnown = !state.id || stories.some((story) => story.id === state.id);
+  const story = isKnown ? (drawn.listed.find((each) => each.id === state.id) ?? drawn.listed[0]) : undefined;
+  if (isKnown && story?.id !== state.id) state = { ...state, id: story?.id, step: state.id ? "" : state.step };
+  const isNew = story !== drawn.story;
+  const isNewTimeline = isNew || state.hide !== drawn.hide;
+  Object.assign(drawn, { filters, story, hide: state.hide });
+  byId("replay").hidden = !story;
+  byId("nothing").hidden = Boolean(story);
+  if (story) {
+    if (isNewTimeline) drawTimeline(hidden);
+    drawn.step = drawn.steps.includes(state.step - 1) ? state.step - 1 : drawn.steps.at(-1);
+    state.step = drawn.step === drawn.steps.at(-1) ? "" : String(drawn.step + 1);
+    markCurrent(byId("claims"), story.button);
+    drawClaim();
+    drawStep();
+    if (isNew) scrollToClaim();
+  } else {
+    byId("claims").querySelector("[aria-current]")?.removeAttribute("aria-current");
+    byId("nothing").textContent = whyNothing(isKnown);
+  }
+  writeAddress(state, replace);
 }
 
-function nextStory(distance) {
-  const story = state.listed[state.listed.indexOf(state.story) + distance];
-  if (story) openStory(story);
+function whyNothing(isKnown) {
+  if (!stories.length) return "These logs hold no claim.";
+  return isKnown ? "No claim matches these filters." : `No claim on this page has the id ${state.id}.`;
 }
 
-const KEYS = {
-  ArrowLeft: () => goTo(state.step - 1),
-  ArrowRight: () => goTo(state.step + 1),
-  Home: () => goTo(0),
-  End: () => goTo(Infinity),
+function scrollToClaim() {
+  drawn.story.button.scrollIntoView({ block: "nearest" });
+  document.querySelector("main").scrollTop = 0;
+  // On a narrow screen the claim is below the list, and the whole page scrolls.
+  if (document.activeElement !== byId("search")) {
+    for (const id of ["quote", "facts"]) byId(id).scrollIntoView({ block: "nearest" });
+  }
+}
+
+function go(change, replace) {
+  show({ ...state, ...change }, replace);
+  if (!change.raw) return;
+  const evidence = all("#raw mark").at(-1) ?? byId("raw");
+  for (const part of [byId("step"), byId("step-facts"), evidence]) part.scrollIntoView({ block: "nearest" });
+}
+
+const filter = (change, replace) => go({ id: drawn.story?.id, ...change }, replace);
+const openStory = (story) => story && go({ id: story.id, step: "" });
+const nextStory = (distance) => openStory(drawn.listed[drawn.listed.indexOf(drawn.story) + distance]);
+
+function stepBy(distance) {
+  const at = Math.max(0, Math.min(drawn.steps.indexOf(drawn.step) + distance, drawn.steps.length - 1));
+  if (drawn.story) go({ step: String(drawn.steps[at] + 1) }, true);
+}
+
+bindKeys({
+  ArrowLeft: () => stepBy(-1),
+  ArrowRight: () => stepBy(1),
+  Home: () => stepBy(-Infinity),
+  End: () => stepBy(Infinity),
   j: () => nextStory(1),
   k: () => nextStory(-1),
   ArrowDown: () => nextStory(1),
   ArrowUp: () => nextStory(-1),
-  r: () => (byId("raw").hidden ? showRaw(state.steps[state.step].line) : (byId("raw").hidden = true)),
+  r: () => go({ raw: state.raw ? "" : "1" }, true),
   "/": () => byId("search").focus(),
-};
-
-document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input[type=search], select");
-  if (typing && event.key === "Escape") event.target.blur();
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, event.key)) return;
-  event.preventDefault();
-  if (state.story || event.key === "/") KEYS[event.key]();
 });
 
 for (const kind of new Set(stories.map((story) => story.claim.kind))) byId("kind").append(new Option(kind));
-byId("filters").oninput = drawList;
-byId("shown").onchange = drawTimeline;
-byId("back").onclick = KEYS.ArrowLeft;
-byId("forward").onclick = KEYS.ArrowRight;
+for (const name of ["verdict", "kind"]) byId(name).onchange = () => filter({ [name]: byId(name).value });
+onSearch(byId("search"), (q, replace) => filter({ q }, replace));
+byId("shown").onchange = () => go({ hide: all("#shown input:not(:checked)").map((box) => box.value).join() });
+byId("back").onclick = () => stepBy(-1);
+byId("forward").onclick = () => stepBy(1);
+addEventListener("resize", () => drawn.story && scrollTimelineTo(byId("timeline").querySelector("[aria-current]")));
 
-state.story = stories.find((story) => `#${story.claim.id}` === location.hash) ?? null;
-if ((state.story ?? stories[0])?.claim.verdict === "backed") byId("verdict").value = "all";
-drawList();
+followAddress((wanted) => {
+  // An id that was typed or linked wins over filters that would hide its claim.
+  const story = stories.find((each) => each.id === wanted.id);
+  show(story && !matches(story, wanted) ? { ...wanted, verdict: "all", kind: "", q: "" } : wanted, true);
+});
