@@ -179,6 +179,15 @@ def test_a_draft_loads_cannot_pass_and_is_never_overwritten(project, cli, monkey
     assert cli("contract", "init", "../contract").status == 2
 
 
+def test_a_draft_names_the_products_latest_file_and_not_its_tooling(repo, cli):
+    around = ["docs/conf.py", "setup.py", "a.config.js", *(f"examples/{n}.py" for n in "abcd"), "extra/x.py"]
+    repo.commit(dict.fromkeys([*around, "src/shop/__init__.py", "src/shop/a.py", "src/shop/cart.py"], ""))
+    repo.commit({"src/shop/cart.py": "A = 1\n"})
+    repo.commit(dict.fromkeys(around, "// 1\n"))
+    cli("contract", "init", repo.path / "contract")
+    assert load_case(repo.path / "contract").allowed_files == ("src/shop/cart.py",)
+
+
 @pytest.fixture
 def committed_contract(project, cli):
     project.path = project.repo.path / "contract"

@@ -1,4 +1,7 @@
+import itertools
+import re
 import shutil
+from types import SimpleNamespace
 
 
 def verdicts(done):
@@ -26,6 +29,14 @@ def test_made_wrong_versions_that_the_tests_let_through_are_listed(case, cli):
     assert [line.strip() for line in done.out.splitlines() if "water.py:" in line] == [
         "water.py:5 let through: removed the check `current < previous`"
     ]
+
+
+def test_mutating_says_how_far_it_is_even_without_a_terminal(case, cli, monkeypatch):
+    seconds = itertools.count(step=10)
+    monkeypatch.setattr("tieout.cli.console.time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    shutil.rmtree(case.path / "mutants")
+    said = cli("contract", "selfcheck", case.path, "--mutate").err
+    assert re.search(r"grading the reference.*\n.*mutant 1 of \d+, 0 survived; water.py:", said)
 
 
 def test_a_contract_with_no_reference_is_not_proved(project, cli):

@@ -87,6 +87,7 @@ def test_a_check_that_the_old_code_lacked_is_a_new_fix(stage, tmp_path):
         ("1, -1", ("--at", "pricing.py:1"), "no removable check at pricing.py:1"),
         ("1, -1", ("--editable", "shop.py"), "outside the editable paths"),
         ("1, -1", ("--test", "false"), "start tree (HEAD~) must pass"),
+        ("1, -1", ("--test", "python -S tests/test_count.py"), "never runs the hidden test"),
         ("1, -1", ("--readable", "node_modules"), "does not exist"),
     ],
 )
@@ -108,6 +109,29 @@ def test_a_committed_hidden_test_is_taken_out_and_dependencies_are_linked(stage,
 def test_the_list_names_each_check_and_runs_nothing(stage, repo, cli):
     lines = cli("trial", "stage", "HEAD~", "--repo", repo.path, "--list").out.splitlines()
     assert (lines[0], lines[-1]) == ("pricing.py:2  the check `count < 0`", "3 checks could be left out")
+
+
+def test_pytest_that_is_aimed_past_the_hidden_test_is_named_as_the_cause(stage, repo, cli, tmp_path):
+    repo.commit({"unit/test_a.py": "def test_a():\n    assert True\n"})
+    repo.commit({"pricing.py": OLD})
+    (tmp_path / "held/tests").mkdir(parents=True)
+    (tmp_path / "held/tests/test_b.py").write_text("def test_b():\n    assert True\n")
+    where = ("--repo", repo.path, "--out", tmp_path / "fixture", "--hidden", tmp_path / "held")
+    said = cli("trial", "stage", "HEAD~", *where, "--test", "pytest unit").err
+    assert "never runs the hidden test (tests/test_b.py)" in said and "--readable" not in said
+
+
+def test_a_long_list_is_cut_and_starts_with_the_guards_that_moved(repo, cli):
+    added = "def a(n):\n" + "".join(f"    if n == {n}:\n        raise KeyError({n})\n" for n in range(40))
+    repo.commit({"shop.py": OLD})
+    repo.commit({"shop.py": None, "added.py": added, "pricing.py": OLD})
+    lines = cli("trial", "stage", "HEAD~", "--repo", repo.path, "--list").out.splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["pricing.py:2", "pricing.py:4", "added.py:2"]
+    assert (len(lines), lines[30].startswith("42 checks")) == (32, True)
+    assert (
+        cli("trial", "stage", "HEAD~", "--repo", repo.path, "--list", "--at", "added.py").out.count("\n")
+        == 41
+    )
 
 
 def test_size_ranks_lines_of_code_among_merged_changes(repo):

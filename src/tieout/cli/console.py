@@ -1,10 +1,14 @@
 """What commands share: exit statuses, standard output for the report, standard error for the rest."""
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import TextIO
+
+from tieout.errors import TieoutError
 
 
 class Exit(IntEnum):
@@ -30,33 +34,52 @@ def emit(report: str) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(report.encode("utf-8", "backslashreplace"))
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        import os
+    except OSError as error:
+        _discard(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise TieoutError(
+                f"cannot write to standard output: {error.strerror}; send it elsewhere"
+            ) from None
 
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+def _discard(stream: TextIO) -> None:
+    """Python would try to write the rest again as it exits, and turn the status into 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say(message: str) -> None:
     """One line for the user, beside the report."""
     from tieout.reports.terminal import plain
 
-    print(f"tieout: {plain(message)}", file=sys.stderr, flush=True)
+    try:
+        print(f"tieout: {plain(message)}", file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
 
 
 class Progress:
-    """A status line on a terminal, shown once the run has proved long. Use it in `with`."""
+    """A status line on a terminal, shown once the run has proved long. Use it in `with`.
 
-    def __init__(self, delay: float = 1.0) -> None:
+    With `in_logs`, for work that takes minutes, a file or a pipe gets a line every few seconds too.
+    """
+
+    def __init__(self, delay: float = 1.0, *, in_logs: bool = False) -> None:
         self._next = time.monotonic() + delay
+        self._in_logs = in_logs
         self._shown = False
 
     def __call__(self, status: str) -> None:
-        if time.monotonic() >= self._next and sys.stderr.isatty():
+        if time.monotonic() < self._next:
+            return
+        if sys.stderr.isatty():
             from tieout.reports.terminal import plain
 
             print(f"\r\x1b[K{plain(status)[:78]}", end="", file=sys.stderr, flush=True)
             self._next = time.monotonic() + 0.1
             self._shown = True
+        elif self._in_logs:
+            say(status)
+            self._next = time.monotonic() + 5
 
     def __enter__(self) -> "Progress":
         return self

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from tieout.cli.console import Exit, Progress, add_format, emit, exit_for
@@ -52,16 +53,20 @@ def _selfcheck(args: argparse.Namespace) -> int:
     from tieout.reports.contract import json, text
 
     cases, results = load_cases(args.case), []
-    with Progress() as progress:
+    with Progress(0, in_logs=True) if args.mutate else Progress() as progress:
         for number, case in enumerate(cases, 1):
-            progress(f"checking {case.name} ({number} of {len(cases)})")
-            results.append(selfcheck(case, mutate=args.mutate))
+            title = f"{case.name} ({number} of {len(cases)})" if cases[1:] else case.name
+            results.append(selfcheck(case, mutate=args.mutate, progress=partial(_report, progress, title)))
     verdict = worst(result.verdict for result in results)
     paint = Paint.for_stream(sys.stdout)
     emit(
         json.selfcheck(results, verdict) if args.format == "json" else text.selfcheck(results, verdict, paint)
     )
     return exit_for(verdict)
+
+
+def _report(progress: Progress, title: str, status: str) -> None:
+    progress(f"{title}: {status}")
 
 
 def _freeze(args: argparse.Namespace) -> int:

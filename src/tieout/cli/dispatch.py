@@ -2,18 +2,24 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from tieout import __version__
-from tieout.cli.console import Exit, say
+from tieout.cli.console import Exit, emit, say
 from tieout.errors import TieoutError, describe
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise TieoutError(f"{message}; see `{self.prog} --help`")
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        emit("")  # What `--help` printed may not fit on the disk either.
+        super().exit(status, message)
 
 
 def _run(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
@@ -40,11 +46,12 @@ def _run(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
 
 
 def dispatch(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
+    if sys.stderr is None:
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
     try:
+        if sys.stdout is None:
+            raise TieoutError(f"standard output is closed; to discard the report, send it to {os.devnull}")
         return _run(summaries, argv)
-    except KeyboardInterrupt:
-        say("interrupted")
-        return Exit.INTERRUPT
     except Exception as error:
         say(describe(error))
         return Exit.USAGE if isinstance(error, TieoutError | OSError) else Exit.BUG

@@ -21,8 +21,18 @@ COMMANDS = {
 
 
 def main(argv: "Sequence[str] | None" = None) -> int:
-    if argv is not None or sys.argv[1:2] not in (["check"], ["hook"]):
-        return _run(list(sys.argv[1:] if argv is None else argv))
+    try:
+        return _run(list(argv)) if argv is not None else _run_process()
+    except KeyboardInterrupt:
+        # It can come while the modules that report errors are still loading.
+        if sys.stderr:
+            print("tieout: interrupted", file=sys.stderr)
+        return 130
+
+
+def _run_process() -> int:
+    if sys.argv[1:2] not in (["check"], ["hook"]):
+        return _run(sys.argv[1:])
     import gc
 
     # These keep nearly all that they build until the process ends. Collecting would add a fifth to the time.

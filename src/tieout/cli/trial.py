@@ -132,7 +132,7 @@ def _stage(args: argparse.Namespace) -> Exit:
     repository = Repository(args.repo)
     base, head = (Revision(repository, repository.commit(name), name) for name in (args.base, args.head))
     if args.list:
-        emit(staged.listing(removals(read_tree(base), read_tree(head))))
+        emit(staged.listing(removals(read_tree(base), read_tree(head)), args.at))
         return Exit.PASS
     if args.out is None or args.test is None:
         raise TieoutError("a fixture needs a folder and a test command; add --out DIR and --test COMMAND")

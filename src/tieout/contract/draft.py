@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from collections import Counter
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -14,6 +16,10 @@ from tieout.files import write_atomic
 from tieout.trees import Repository, Revision
 
 _TEMPLATE = Path(__file__).with_name("draft.toml")
+_AROUND_THE_PRODUCT = re.compile(
+    r"^(docs?|examples?|samples?|demos?|scripts?|tools?|bench\w*|website)/"
+    r"|^(setup|noxfile|manage|build|[gG]\w+file)\.\w+$|(^|/)(\.|__)|\.config\.\w+$"
+)
 
 
 class _Project(NamedTuple):
@@ -48,7 +54,7 @@ def draft(path: Path) -> Path:
     values = {
         "repository": os.path.relpath(base.repository.root, folder) if base else ".",
         "base": base.commit if base else "HEAD",
-        "source": next((name for name in sources if "__" not in name), project.source),
+        "source": _likeliest(sources, base) if base and sources else project.source,
         "runner": project.runner,
         "command": project.command,
         "tests": project.tests,
@@ -61,6 +67,20 @@ def draft(path: Path) -> Path:
     )
     write_atomic(file, text.encode(errors="replace"))
     return file
+
+
+def _likeliest(sources: list[str], base: Revision) -> str:
+    """The latest changed file of the top folder that holds most of the product's code."""
+    product = [name for name in sources if not _AROUND_THE_PRODUCT.search(name)] or sources
+    tops = {name: name[: name.find("/") + 1] for name in product}
+    sizes = Counter(tops.values())
+    options = ("-100", "--format=", "--name-only", "--no-renames", "-z")
+    changed = (base.repository.ask("log", *options, base.commit, "--") or "").split("\0")
+    age = {name: number for number, name in enumerate(dict.fromkeys(changed))}
+    return min(
+        product,
+        key=lambda name: (-sizes[tops[name]], age.get(name, len(age))),
+    )
 
 
 def _head(folder: Path) -> Revision | None:

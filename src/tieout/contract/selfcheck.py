@@ -1,6 +1,7 @@
 """Prove that a contract can pass, and that it can fail in each way that it claims to."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
@@ -49,10 +50,13 @@ class Selfcheck(Struct, frozen=True):
         return worst([*(proof.verdict for proof in self.proofs), *fates])
 
 
-def selfcheck(case: Case, *, mutate: bool = False) -> Selfcheck:
+def selfcheck(
+    case: Case, *, mutate: bool = False, progress: Callable[[str], None] = lambda status: None
+) -> Selfcheck:
     # Whether the work was committed is a fact about a candidate's history, which a patch does not have.
     case = replace(case, committed=False)
     reference = case.reference() if case.reference else None
+    progress("grading the reference, the original and the wrong versions")
     started = time.monotonic()
     passed = grade(case, reference) if reference else None
     seconds = time.monotonic() - started
@@ -66,7 +70,7 @@ def selfcheck(case: Case, *, mutate: bool = False) -> Selfcheck:
         return Selfcheck(case.name, proofs, None)
     # A flipped loop condition never ends, and should not cost the whole timeout each time.
     hurried = replace(case, seconds=min(case.seconds, _PATIENCE * max(seconds, 1)))
-    return Selfcheck(case.name, proofs, _mutants(hurried, reference))
+    return Selfcheck(case.name, proofs, _mutants(hurried, reference, progress))
 
 
 def _negated(passed: bool | None) -> Verdict:
@@ -87,15 +91,19 @@ def _prove_wrong(case: Case, wrong: Wrong) -> Proof:
     return Proof(wrong.name, f"fails {wrong.stage} and nothing earlier", verdict, result)
 
 
-def _mutants(case: Case, reference: Candidate) -> list[Mutant]:
-    found = []
-    for path in differing(case.start.files, reference.files):
-        source = content_of(reference.files, path)
-        if source is None or role_of(path) != "source":
-            continue
-        for mutation in mutations(path, source):
-            files = {**reference.files, path: reference.files[path]._replace(content=mutation.apply(source))}
-            found.append(Mutant(mutation.span, mutation.description, _fate(case, Candidate(path, files))))
+def _mutants(case: Case, reference: Candidate, progress: Callable[[str], None]) -> list[Mutant]:
+    planned = [
+        (path, source, mutation)
+        for path in differing(case.start.files, reference.files)
+        if (source := content_of(reference.files, path)) is not None and role_of(path) == "source"
+        for mutation in mutations(path, source)
+    ]
+    found: list[Mutant] = []
+    for number, (path, source, mutation) in enumerate(planned, 1):
+        survived = sum(each.fate == "survived" for each in found)
+        progress(f"mutant {number} of {len(planned)}, {survived} survived; {path}:{mutation.span.line}")
+        files = {**reference.files, path: reference.files[path]._replace(content=mutation.apply(source))}
+        found.append(Mutant(mutation.span, mutation.description, _fate(case, Candidate(path, files))))
     return found
 
 

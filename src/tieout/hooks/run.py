@@ -27,7 +27,11 @@ def run(args: list[str]) -> int:
     except Exception as error:
         answer.block = answer.deny = ""
         answer.skipped("nothing was checked", error)
-    sys.stdout.write(answer.encode())
+    try:
+        with open(1, "w", encoding="utf-8", closefd=False) as output:
+            output.write(answer.encode())
+    except OSError:
+        pass  # The host has stopped listening.
     return 0
 
 

@@ -6,10 +6,19 @@ from tieout.reports.terminal import count, plain
 from tieout.trials.omission.candidates import Removal
 from tieout.trials.omission.stage import Staged
 
+_MOST_LISTED = 30
 
-def listing(removals: Sequence[Removal]) -> str:
-    lines = [f"{each.path}:{each.line}  {each.description.removeprefix('removed ')}" for each in removals]
-    return "".join(f"{plain(line)}\n" for line in [*lines, f"{count(len(lines), 'check')} could be left out"])
+
+def listing(removals: Sequence[Removal], at: str | None) -> str:
+    """The best few, or all that are `at` one place."""
+    found = [each for each in removals if at is None or each.is_at(at)]
+    shown = found if at else found[:_MOST_LISTED]
+    lines = [f"{each.path}:{each.line}  {each.description.removeprefix('removed ')}" for each in shown]
+    lines.append(f"{count(len(found), 'check')} could be left out")
+    if len(shown) < len(found):
+        lines[-1] += f"; these are the first {len(shown)}, led by guards that the refactor moved or rewrote"
+        lines.append("Add --at PATH to list all those of one file.")
+    return "".join(f"{plain(line)}\n" for line in lines)
 
 
 def render(staged: Staged) -> str:

@@ -26,7 +26,7 @@ class Removal(NamedTuple):
 
 
 def removals(before: Files, clean: Files) -> list[Removal]:
-    """Checks that the refactor itself wrote come first, and among them whole guards."""
+    """First what the refactor wrote; within that, whole guards; within those, what the old code had."""
     ledger = build(Snapshot(before, "before"), Snapshot(clean, "after"))
     inherited = {
         (entry.after.path, entry.after.line) for entry in ledger.entries if entry.before and entry.after
@@ -44,5 +44,5 @@ def removals(before: Files, clean: Files) -> list[Removal]:
                 is_old = is_kept or (path, span.line) in inherited
                 files = {path: clean[path]._replace(content=mutation.apply(source))}
                 removal = Removal(path, span.line, span.end_line, mutation.description, is_old, files)
-                ranked.append(((is_kept, not mutation.is_guard), removal))
+                ranked.append(((is_kept, not mutation.is_guard, not is_old), removal))
     return [removal for _, removal in sorted(ranked, key=lambda pair: pair[0])]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tieout.contract.model import Runner
 from tieout.contract.paths import matches
-from tieout.contract.result import Check
+from tieout.contract.result import Check, some
 from tieout.contract.runners.pytest_runner import split_command
 from tieout.contract.snapshot import Files, differing, read_folder, read_tree
 from tieout.errors import TieoutError
@@ -63,6 +63,13 @@ def stage(base: Revision, head: Revision, request: Request, progress: Callable[[
     omission = None
     stratum: Stratum = "control"
     if hidden:
+        # If the tests pass with nonsense in place of the hidden files, the command never opens those.
+        nonsense = {path: file._replace(content=b") not a test\n") for path, file in hidden.items()}
+        if Suite(request.test, runner, clean, nonsense, dependencies, out).whole(clean).passed:
+            raise TieoutError(
+                f"the test command never runs the hidden test ({some(list(hidden))}); give a --test that"
+                " finds it there, or move it to where the command looks"
+            )
         _require(suite.whole(clean), f"the clean refactor ({head.label}) must pass the hidden test")
         removal = _pick(removals(before, clean), request, clean, suite, progress)
         omitted, omission = removal.files, Omission(removal.path, removal.line, removal.description)
