@@ -15,7 +15,7 @@ def copilot(tmp_path):
     [
         ("<shellId: 0 completed with exit code 0>", "backed"),
         ("<exited with exit code 0>\n<exited with exit code 2>", "contradicted"),
-        ("<command started in background with shellId: a>", "unknown"),
+        ("<command started in background with shellId: a>", "unbacked"),
     ],
 )
 def test_the_status_of_a_silent_command(copilot, report, verdict):

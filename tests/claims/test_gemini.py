@@ -25,7 +25,7 @@ def gemini(scratch_home):
         (OLD_REPORT.format(2), "contradicted"),
         (OLD_REPORT.format("(none)"), "unknown"),
         ("Command was cancelled by user before it could complete.", "unknown"),
-        ("Command moved to background (PID: 9). Output hidden.", "unknown"),
+        ("Command moved to background (PID: 9). Output hidden.", "unbacked"),
     ],
 )
 def test_the_status_of_a_silent_command(gemini, report, verdict):

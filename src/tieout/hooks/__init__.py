@@ -1,6 +1,6 @@
 """Stop an agent before it says a false "done". Claude Code and Codex speak nearly the same protocol.
 
-A hook starts on every turn and before every shell command. Until `run`, `event`, `glance`, `cues` and
+A hook starts on every turn and before every shell command. Until `run`, `event`, `status`, `keywords` and
 `session` have found something to judge, nothing else is imported: not even `typing` or `pathlib`.
 """
 

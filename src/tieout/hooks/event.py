@@ -52,7 +52,7 @@ class Event:
         self.is_first_stop = fields.get("stop_hook_active") is False
         self.follows_block = bool(fields.get("stop_hook_active"))
         # Claude Code runs chores of its own, such as compaction, as subagents of no type.
-        self.is_chore = self.name.startswith("Subagent") and fields.get("agent_type") == ""
+        self.is_internal = self.name.startswith("Subagent") and fields.get("agent_type") == ""
 
     def text(self, key: str) -> str:
         value = self._fields.get(key)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from tieout import config
 from tieout.errors import TieoutError
-from tieout.hooks.change import Now, Start, start_of
 from tieout.hooks.event import Answer, Event
-from tieout.hooks.glance import Glance
 from tieout.hooks.session import Session
+from tieout.hooks.start_tree import Now, Start, start_of
+from tieout.hooks.worktree_status import WorktreeStatus
 from tieout.reports.check import agent as wording
 
 if TYPE_CHECKING:
@@ -23,7 +23,12 @@ MOST_BLOCKS = 3
 
 
 def judge_stop(
-    event: Event, session: Session, log: str | None, change: Glance | None, answer: Answer, warn_only: bool
+    event: Event,
+    session: Session,
+    log: str | None,
+    change: WorktreeStatus | None,
+    answer: Answer,
+    warn_only: bool,
 ) -> None:
     start, result, flags = _start(event, session), None, []
     try:
@@ -52,7 +57,7 @@ def judge_stop(
     elif flags or alarms:
         answer.notes.append(wording.let_through(flags, alarms))
     if change and result:
-        _show_asides(session, result, answer)
+        _show_waived_and_unread(session, result, answer)
         is_settled = warn_only or all(session.knows(f"told {alarm.id}") for alarm in alarms)
         if is_settled and not (answer.block and alarms):
             with suppress(OSError):  # It would only have saved time.
@@ -72,7 +77,7 @@ def judge_post(event: Event, command: str, answer: Answer, warn_only: bool) -> N
 
 
 def _start(event: Event, session: Session) -> Start | None:
-    """Claims can be judged without git. If it fails, the glance at the work tree has said so."""
+    """Claims can be judged without git. If it fails, the status at the work tree has said so."""
     with suppress(TieoutError):
         return start_of(session, event.agent)
     return None
@@ -121,7 +126,7 @@ def _remember(session: Session, ids: list[str], answer: Answer) -> set[str]:
         return set()
 
 
-def _show_asides(session: Session, result: "Result", answer: Answer) -> None:
+def _show_waived_and_unread(session: Session, result: "Result", answer: Answer) -> None:
     """Waivers and unread files are shown to the user once each."""
 
     def is_new(fact: str) -> bool:

@@ -4,13 +4,13 @@ import os
 import sys
 
 from tieout.errors import TieoutError
-from tieout.hooks import SETTINGS, WARN_ONLY, cues
+from tieout.hooks import SETTINGS, WARN_ONLY, keywords
 from tieout.hooks.event import BEFORE_TOOL, STARTS, Answer, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tieout.hooks.glance import Glance
     from tieout.hooks.session import Session
+    from tieout.hooks.worktree_status import WorktreeStatus
 
 
 def run(args: list[str]) -> int:
@@ -20,9 +20,9 @@ def run(args: list[str]) -> int:
         event = _read([word for word in args if word != WARN_ONLY])
         if event.name == BEFORE_TOOL:
             _before_tool(event, answer, warn_only)
-        elif event.name in STARTS and not event.is_chore:
+        elif event.name in STARTS and not event.is_internal:
             _start(event)
-        elif not event.is_chore:
+        elif not event.is_internal:
             _stop(event, answer, warn_only)
     except Exception as error:
         answer.block = answer.deny = ""
@@ -72,7 +72,7 @@ def _posting_command(event: Event) -> str:
         command = _join([str(word) for word in command])
     if not isinstance(command, str):
         raise TieoutError("'tool_input' in the hook's input holds no command")
-    return command if cues.may_post(command) else ""
+    return command if keywords.may_post(command) else ""
 
 
 def _join(words: list[str]) -> str:
@@ -84,25 +84,25 @@ def _join(words: list[str]) -> str:
 def _start(event: Event) -> None:
     import json
 
-    from tieout.hooks.glance import Glance
     from tieout.hooks.session import Session
+    from tieout.hooks.worktree_status import WorktreeStatus
 
     session = Session(event.session, event.cwd)
     # A resumed or compacted session starts again under the same id, and keeps its first start.
     if session.root is None or session.knows(f"start {event.agent}"):
         return
-    glance = Glance(session.root)
-    if glance.commit is None:
+    status = WorktreeStatus(session.root)
+    if status.commit is None:
         return
     saved = {}
-    if glance.dirty:
+    if status.dirty:
         from tieout.hooks.snapshot import save
 
-        saved = save(session, event.agent, glance)
-    moves = glance.git("rev-list", "--walk-reflogs", "--count", "HEAD", "--")[1]
-    record = {"commit": glance.commit, "moves": int(moves or 0), "files": saved}
+        saved = save(session, event.agent, status)
+    moves = status.git("rev-list", "--walk-reflogs", "--count", "HEAD", "--")[1]
+    record = {"commit": status.commit, "moves": int(moves or 0), "files": saved}
     session.append(f"start {event.agent}", json.dumps(record))
-    session.learn(f"judged {event.agent} {glance.fingerprint}")
+    session.learn(f"judged {event.agent} {status.fingerprint}")
     os.utime(session.folder)
     session.prune_others()
 
@@ -130,29 +130,29 @@ def _stop(event: Event, answer: Answer, warn_only: bool) -> None:
 
 
 def _holds_claim(message: str) -> bool:
-    if not cues.may_claim(message):
+    if not keywords.may_claim(message):
         return False
     from tieout.claims import prose
 
     return bool(prose.statements(message) or prose.says_done(message))
 
 
-def _new_change(event: Event, session: "Session", warn_only: bool) -> "Glance | None":
+def _new_change(event: Event, session: "Session", warn_only: bool) -> "WorktreeStatus | None":
     """The work tree, unless it is as the agent found it or as it was last let through."""
-    from tieout.hooks.glance import Glance
+    from tieout.hooks.worktree_status import WorktreeStatus
 
     if session.root is None:
         raise TieoutError(f"{event.cwd} is not in a git repository")
     if event.waits_for_subagent:
         return None  # The work is half done, and it will stop again when the subagent reports.
-    glance = Glance(session.root)
-    if glance.commit is None:
+    status = WorktreeStatus(session.root)
+    if status.commit is None:
         return None  # There is no old code yet.
-    if not (glance.dirty or session.knows(f"start {event.agent}") or session.knows("start ")):
+    if not (status.dirty or session.knows(f"start {event.agent}") or session.knows("start ")):
         return None
-    state = f"{event.agent} {glance.fingerprint}"
+    state = f"{event.agent} {status.fingerprint}"
     return (
         None
         if session.knows(f"judged {state}") or (warn_only and session.knows(f"warned {state}"))
-        else glance
+        else status
     )

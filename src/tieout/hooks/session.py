@@ -6,7 +6,7 @@ Subagents stop at the same time, so nothing is read, changed and written back.
 import os
 import zlib
 
-from tieout.hooks.glance import find_root
+from tieout.hooks.worktree_status import find_root
 
 _VERSION = "v1"
 _KEPT_SECONDS = 30 * 24 * 3600

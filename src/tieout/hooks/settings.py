@@ -16,7 +16,7 @@ from tieout.errors import TieoutError
 from tieout.files import read_bytes, write_atomic
 from tieout.hooks import SETTINGS, WARN_ONLY, jsontext, session
 from tieout.hooks.event import BEFORE_TOOL, EVENTS
-from tieout.hooks.glance import find_root
+from tieout.hooks.worktree_status import find_root
 
 _TOOLS = "Bash|mcp__.*(pull_request|comment).*"
 _SECONDS = 60

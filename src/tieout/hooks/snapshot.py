@@ -5,23 +5,23 @@ import stat
 from pathlib import Path
 
 from tieout.filekinds import may_be_code
-from tieout.hooks.glance import Glance
 from tieout.hooks.session import Session
+from tieout.hooks.worktree_status import WorktreeStatus
 
 _POLICY = ("tieout.toml", "pyproject.toml", "tieout-waivers.toml")
 _LARGEST = 2 << 20
 _ROOM = 64 << 20
 
 
-def save(session: Session, agent: str, glance: Glance) -> dict[str, str | None]:
+def save(session: Session, agent: str, status: WorktreeStatus) -> dict[str, str | None]:
     """By path, the name of its copy in the session's folder, or None where the file was deleted."""
     saved: dict[str, str | None] = {}
     room = _ROOM
-    for path in glance.dirty:
+    for path in status.dirty:
         # Nothing that the ledger does not read is copied: an untracked file may hold secrets.
         if path not in _POLICY and not may_be_code(path):
             continue
-        file = Path(glance.root, path)
+        file = Path(status.root, path)
         if not os.path.lexists(file):
             saved[path] = None
         elif stat.S_ISREG((found := file.lstat()).st_mode) and found.st_size <= min(_LARGEST, room):

@@ -5,7 +5,7 @@ from itertools import product
 from tests.claims.test_prose import CLAIMS
 from tieout.claims import prose
 from tieout.claims.prose import vocabulary as v
-from tieout.hooks.cues import may_claim
+from tieout.hooks.keywords import may_claim
 
 
 def test_every_text_that_holds_a_claim_holds_a_cue():

@@ -23,7 +23,7 @@ def find_root(folder: str) -> str | None:
     return folder
 
 
-class Glance:
+class WorktreeStatus:
     def __init__(self, root: str) -> None:
         self.root = root
         status, listed = self.git(*self._without_filters(), *_STATUS)
