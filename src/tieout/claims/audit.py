@@ -9,6 +9,7 @@ from tieout.claims import settings
 from tieout.claims.discover import Session, named_sessions
 from tieout.claims.history import History, Said
 from tieout.claims.judge import judge
+from tieout.claims.judge.lookback import Lookback
 from tieout.claims.logs import merge, read_events
 from tieout.claims.logs.events import MAIN, Event, Gap, Prompt
 from tieout.claims.model import FLAGS, Audit, Claim, Skipped
@@ -76,10 +77,11 @@ def judge_events(
 ) -> Judged:
     """Judge the texts of `events[first:]`."""
     history = history or History(toolbox)
+    lookback = Lookback(history)
     claims: dict[tuple[str, int, str], tuple[Said, Claim]] = {}
     for index, event in enumerate(events):
         for said in history.add(event):
-            for claim in judge(said, history) if index >= first else ():
+            for claim in judge(said, lookback) if index >= first else ():
                 key = (claim.file, claim.line, claim.kind)
                 if key not in claims or (claim.verdict in FLAGS and not claims[key][1].is_flag):
                     claims[key] = (said, claim)

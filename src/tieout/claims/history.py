@@ -1,8 +1,9 @@
 """All that is known at one point of a session. Events go in one by one, so nothing later can leak back."""
 
 import re
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from tieout.claims import shell
@@ -43,6 +44,10 @@ _ONLY_LOOKS = re.compile(
 )
 _TIDIES = re.compile(r"fmt|format|prettier|black|fix")
 _LONGEST_OUTPUT = 8 << 20
+_ORDER = attrgetter("order")
+
+RECENT = 100
+"""How many runs of its kind, edits and messages a claim is held against, so that each costs the same."""
 
 
 class Said(NamedTuple):
@@ -73,12 +78,16 @@ class History:
         self.touched = 0
         """When any file but a doc was last edited, or a formatter run."""
         self._runs: list[Run] = []
+        self._by_kind: dict[str, list[Run]] = {}
+        self.languages: set[str] = set()
+        """Those that have had a check of their own."""
         self._unread: dict[Job, None] = {}
         self.umbrellas: list[Job] = []
         """Commands that may hold checks which they do not show: `make check`, or a git hook."""
         self.journal = Journal()
         self.doubts: list[tuple[int, Hearsay | Gap]] = []
         """Signs that something happened which the log does not show."""
+        self.last_gap: tuple[int, Gap] | None = None
         self.messages: list[Said] = []
         self.last_command: Command | None = None
         self._jobs: dict[int, Job] = {}
@@ -102,15 +111,22 @@ class History:
             self.doubts.append((self.order, Hearsay(event.at, "", "the prompt", event.text)))
         elif isinstance(event, FileRead):
             self._follow(event, event.path, event.text)
-        elif isinstance(event, Hearsay) or (isinstance(event, Gap) and event.may_be_record):
+        elif isinstance(event, Hearsay):
             self.doubts.append((self.order, event))
+        elif isinstance(event, Gap) and event.may_be_record:
+            self.last_gap = (self.order, event)
+            self.doubts.append(self.last_gap)
 
     @property
     def runs(self) -> list[Run]:
         """In the order of their start. A job is read only now: most have ended by then, and are read once."""
-        while self._unread:
-            self._read(self._unread.popitem()[0])
+        self._read_all()
         return self._runs
+
+    def runs_of(self, kind: str) -> list[Run]:
+        """The last runs of a kind, with the passes of other kinds that imply it."""
+        self._read_all()
+        return self._by_kind.get(kind, [])[-RECENT:]
 
     @property
     def turn_started(self) -> int:
@@ -125,10 +141,10 @@ class History:
 
     def root_of(self, folder: str) -> str:
         """The checkout that a folder belongs to: the outermost one that the agent has worked from."""
-        outer = [
-            known for known in self._folders if within(folder, known) and worktree(known) == worktree(folder)
-        ]
-        return min(outer, key=len, default=worktree(folder) or folder)
+        tree, parts = worktree(folder), folder.split("/")
+        outer = (".", *("/".join(parts[:end]) or "/" for end in range(1, len(parts) + 1)))
+        known = (each for each in outer if each in self._folders and within(folder, each))
+        return next((each for each in known if worktree(each) == tree), tree or folder)
 
     def _edit(self, edit: Edit) -> None:
         self.journal.add_edit(self.order, edit)
@@ -172,7 +188,10 @@ class History:
         job.cut, job.shared = job.cut or output.cut, job.shared or output.shared
         if output.saved_to:
             self._scratch.add_output(output.saved_to, job)
-        self._read(job)
+        self._unread[job] = None
+        # Reading all of its output at each poll would cost the square of their number.
+        if job.finished:
+            self._read(job)
         if job.status:
             ran = max((run.order for run in job.runs), default=job.order)
             self.journal.doubt(range(ran, job.order + len(job.script.steps)))
@@ -196,7 +215,7 @@ class History:
     def _follow(self, event: Event, path: str, text: str) -> None:
         """Output that went to a file has been read."""
         job = self._scratch.writer_of(path)
-        if job is None or not (job.runs or any(call.role != "reader" for call in job.invocations)):
+        if job is None or all(call.role == "reader" for call in job.invocations):
             self.doubts.append((self.order, Hearsay(event.at, "", "output from elsewhere", text)))
             return
         # Reading the same file twice must not count its tests twice.
@@ -209,11 +228,22 @@ class History:
         self._unread.pop(job, None)
         if not job.runs and not job.whole and all(call.role in ("reader", "ci") for call in job.invocations):
             return
-        if job.runs:
-            start = next(i for i in range(len(self._runs) - 1, -1, -1) if self._runs[i] is job.runs[0])
-            del self._runs[start : start + len(job.runs)]
-        runs = sorted(read_runs(job, self.toolbox), key=lambda run: run.order)
+        for run in job.runs:
+            for listed in self._lists_of(run):
+                del listed[listed.index(run, bisect_left(listed, run.order, key=_ORDER))]
+        runs = sorted(read_runs(job, self.toolbox), key=_ORDER)
         job.runs = [run for run in runs if run.kind]
         job.whole = next((run for run in runs if not run.kind), None)
         for run in job.runs:
-            insort(self._runs, run, key=lambda run: run.order)
+            self.languages.add(run.language)
+            for listed in self._lists_of(run):
+                insort(listed, run, key=_ORDER)
+
+    def _read_all(self) -> None:
+        unread, self._unread = self._unread, {}
+        for job in unread:
+            self._read(job)
+
+    def _lists_of(self, run: Run) -> list[list[Run]]:
+        kinds = {run.kind, *(run.implies if run.outcome == "pass" else ())}
+        return [self._runs, *(self._by_kind.setdefault(kind, []) for kind in kinds)]

@@ -1,6 +1,7 @@
 """The files that carry text from one command to another: a run's output, or the body of a post."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from tieout.claims.changes.journal import written_by
 from tieout.claims.logs.events import Edit, Place
@@ -37,6 +38,7 @@ class Scratch:
                 self._texts[path] = (before + (step.stdin or " ".join(step.words[1:])), job.command.at)
 
     def add_output(self, path: str, job: Job) -> None:
+        self._outputs.pop(name(path), None)
         self._outputs[name(path)] = job
 
     def text(self, path: str) -> str:
@@ -49,4 +51,5 @@ class Scratch:
         return self._outputs.get(name(path))
 
     def may_read_output(self, command: str) -> bool:
-        return any(word in command for word in (*OUTPUT_SUFFIXES, *self._outputs))
+        latest = islice(reversed(self._outputs), 50)
+        return any(map(command.__contains__, (*OUTPUT_SUFFIXES, *latest)))

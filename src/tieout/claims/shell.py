@@ -5,6 +5,7 @@ This is a lexer of its own because tree-sitter-bash misreads two forms that agen
 """
 
 import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -14,11 +15,13 @@ from tieout.claims.paths import absolute
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.S)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _CLOSERS = frozenset((")", "}", "fi", "done", "then", "do", "else", "elif", "esac"))
+_SEPARATORS = frozenset((";", "\n", "&", "&&", "||", "|"))
+_KEYWORDS = frozenset(("!", "time", "(", "{", "if", "for", "while", "until"))
 _SHELLS = ("sh", "bash", "zsh")
 _DEEPEST = 20
+_LONGEST_PATH = 1024
 
-Steps = frozenset[int]
-_NONE: Steps = frozenset()
+NO_STEP = -1
 
 
 class Step(Struct):
@@ -27,8 +30,8 @@ class Step(Struct):
     index: int
     words: list[str]
     cwd: str
-    needs: Steps
-    """It runs only if these steps succeeded."""
+    needs: int
+    """It runs only if this step succeeded, and the step that this one needs, and so on. Or NO_STEP."""
     filters: list[list[str]] = []
     """The rest of the pipeline."""
     stdin: str | None = None
@@ -42,21 +45,29 @@ class Step(Struct):
 
 class Script(Struct):
     steps: list[Step]
-    proves: Steps
-    """The steps that succeeded if the whole line exits with 0."""
+    proves: int
+    """The last step that succeeded if the whole line exits with 0. Or NO_STEP."""
+    diverts: bool = False
+    """Some step's output goes to a filter or a file."""
+
+    def chain(self, index: int) -> Iterator[Step]:
+        """A step and those that it needs, last first: in `a; b && c`, c and b."""
+        while index != NO_STEP:
+            yield self.steps[index]
+            index = self.steps[index].needs
 
 
 def parse(command: str, cwd: str = "") -> Script:
     parser = _Parser(tokens(command), cwd)
-    proves = _NONE
+    proves = NO_STEP
     while parser.rest:
-        proves = parser.sequence(_NONE) or (_NONE if parser.rest else proves)
+        proves = parser.sequence(NO_STEP)
         del parser.rest[-1:]  # A closer that nothing opened.
-    return Script(parser.steps, proves)
+    return Script(parser.steps, proves, any(step.filters or step.stdout for step in parser.steps))
 
 
 class _Parser:
-    """Each rule takes the steps known to have succeeded, and returns those that its own success proves."""
+    """Each rule takes the last step known to have succeeded, and returns the last if it succeeds itself."""
 
     def __init__(self, found: list[Token], cwd: str) -> None:
         self.rest = found[::-1]
@@ -73,22 +84,23 @@ class _Parser:
     def take(self, *options: str) -> str:
         return self.rest.pop().text if self.peek() in options else ""
 
-    def sequence(self, needs: Steps) -> Steps:
-        proves = _NONE
-        while self.rest and self.peek() not in _CLOSERS:
-            if self.take(";", "\n", "&", "&&", "||", "|"):
+    def sequence(self, needs: int) -> int:
+        proves = needs
+        while self.rest and (word := self.peek()) not in _CLOSERS:
+            if word in _SEPARATORS:
+                self.rest.pop()
                 continue
             first = len(self.steps)
             proves, binding = self.chain(needs)
             if self.take("&"):
-                proves = _NONE
+                proves = needs
                 for step in self.steps[first:]:
                     step.background = True
             elif binding:
-                needs |= proves
-        return proves | needs
+                needs = proves
+        return proves
 
-    def chain(self, needs: Steps) -> tuple[Steps, bool]:
+    def chain(self, needs: int) -> tuple[int, bool]:
         """An and-or list, and whether its failure ends the script."""
         proves, binding = self.pipeline(needs), self.errexit
         while operator := self.take("&&", "||"):
@@ -96,20 +108,22 @@ class _Parser:
                 pass
             first = len(self.steps)
             if operator == "&&":
-                proves |= self.pipeline(needs | proves)
+                proves = self.pipeline(proves)
                 continue
             self.pipeline(needs)
             for step in self.steps[first:]:
                 step.fallback = True
             last = self.steps[-1].words if self.steps[first:] else []
             binding = last[:1] in (["exit"], ["return"]) and last[1:] != ["0"]
-            proves = proves if binding else _NONE
+            proves = proves if binding else needs
         return proves, binding
 
-    def pipeline(self, needs: Steps) -> Steps:
-        negated, first = self.take("!"), len(self.steps)
-        self.take("time")
-        proves = self.compound(needs) if self.depth < _DEEPEST else None
+    def pipeline(self, needs: int) -> int:
+        negated, first, proves = "", len(self.steps), None
+        if self.peek() in _KEYWORDS:
+            negated = self.take("!")
+            self.take("time")
+            proves = self.compound(needs) if self.depth < _DEEPEST else None
         head = self.simple(needs)
         if proves is None:
             proves = self.add(head)
@@ -117,13 +131,13 @@ class _Parser:
         while self.take("|", "|&"):
             self.take("\n")
             tail.append(self.simple(needs))
-        for step in self.steps[first:]:
+        for step in self.steps[first:] if tail[1:] or head.stdout else ():
             step.filters = [*step.filters, *(part.words for part in tail[1:])]
             if tail[-1].stdout:
                 step.stdout, step.appends = tail[-1].stdout, tail[-1].appends
-        return _NONE if negated or (tail[1:] and not self.pipefail) else proves
+        return needs if negated or (tail[1:] and not self.pipefail) else proves
 
-    def compound(self, needs: Steps) -> Steps | None:
+    def compound(self, needs: int) -> int | None:
         if not (opener := self.take("(", "{", "if", "for", "while", "until")):
             return None
         self.depth += 1
@@ -133,14 +147,14 @@ class _Parser:
         proves = self.sequence(needs)
         while part := self.take("then", "do", "else", "elif"):
             self.sequence(proves if part == "then" else needs)
-            proves = needs if part != "elif" else _NONE
+            proves = needs
         self.take(")", "}", "fi", "done")
         self.depth -= 1
         if opener == "(":
             self.cwd = cwd
         return proves
 
-    def simple(self, needs: Steps) -> Step:
+    def simple(self, needs: int) -> Step:
         step = Step(len(self.steps), [], self.cwd, needs)
         while self.rest:
             token = self.rest[-1]
@@ -160,7 +174,7 @@ class _Parser:
             return word
         return _VARIABLE.sub(lambda found: self.variables.get(found[1] or found[2], found[0])[:65536], word)
 
-    def add(self, step: Step) -> Steps:
+    def add(self, step: Step) -> int:
         words = step.words
         while words and (words[0] == "export" or (assigned := _ASSIGNMENT.fullmatch(words[0]))):
             if words.pop(0) == "export":
@@ -170,9 +184,9 @@ class _Parser:
             if not words and assigned[2].startswith("$(") and assigned[2].endswith(")"):
                 return self.nested(assigned[2][2:-1], step.needs, f"${assigned[1]}")
         if not words:
-            return _NONE
+            return step.needs
         if words[0] in ("cd", "pushd"):
-            self.cwd = absolute(words[-1] if words[1:] else "~", self.cwd)
+            self.cwd = absolute(words[-1] if words[1:] else "~", self.cwd)[:_LONGEST_PATH]
         elif words[0] == "set":
             flags = "".join(word for word in words[1:] if word.startswith("-"))
             self.errexit = (self.errexit or "e" in flags) and "+e" not in words
@@ -180,11 +194,11 @@ class _Parser:
         elif words[0].rpartition("/")[2] in _SHELLS and len(words) > 2 and re.fullmatch(r"-\w*c", words[-2]):
             return self.nested(words[-1], step.needs)
         self.steps.append(step)
-        return frozenset((step.index,))
+        return step.index
 
-    def nested(self, command: str, needs: Steps, captured_in: str = "") -> Steps:
+    def nested(self, command: str, needs: int, captured_in: str = "") -> int:
         if self.depth >= _DEEPEST:
-            return _NONE
+            return needs
         outer, first = (self.rest, self.cwd, self.errexit, self.pipefail, self.depth), len(self.steps)
         self.rest, self.depth = tokens(command)[::-1], self.depth + 1
         proves = self.sequence(needs)

@@ -1,6 +1,8 @@
 """The changes of a session in order, with those that only put something back."""
 
 import re
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -18,6 +20,7 @@ Certainty = Literal["edit", "maybe", "switch"]
 _SUBSTITUTION = re.compile(r"[\d,]*s([/|#])((?:(?!\1).)*)\1((?:(?!\1).)*)\1\w*")
 _MERGES = ("merge", "rebase", "cherry-pick", "revert", "apply", "am")
 _SWITCHES = ("checkout", "switch", "pull", "reset")
+_ORDER = attrgetter("order")
 _LEAVES_FILES = frozenset(("--check", "--stat", "--cached", "--abort", "--staged", "--soft", "-b", "-c"))
 
 
@@ -31,6 +34,8 @@ class Change(Struct, eq=False):
     edit: Edit | None = None
     undoes: "list[Change]" = []
     undone_by: "Change | None" = None
+    refused: bool = False
+    """The command that would have made it never started."""
     _substantial: bool | None = None
 
     @property
@@ -41,14 +46,15 @@ class Change(Struct, eq=False):
 
     def cancels_after(self, order: int) -> bool:
         """Whether this was put back later, or only puts back what was changed since `order`."""
-        return bool(self.undone_by) or (bool(self.undoes) and self.undoes[0].order > order)
+        return self.refused or bool(self.undone_by) or (bool(self.undoes) and self.undoes[0].order > order)
 
 
 class Journal:
     def __init__(self) -> None:
         self.changes: list[Change] = []
-        self.experiments: list[range] = []
-        """The spans in which the code was altered only to be put back."""
+        self._experiments: list[range] = []
+        self._tests_before = [0]
+        """For each change counted so far, the tests that those before it added."""
         self._by_path: dict[str, list[Change]] = {}
         self._stashes: list[Change] = []
         self._backups: dict[str, tuple[str, int]] = {}
@@ -111,12 +117,25 @@ class Journal:
 
     def tests_written(self, since: int = 0) -> int:
         """About how many test cases the edits have added."""
-        edits = (change.edit for change in self.changes if change.edit and change.order > since)
-        return sum(tests_in(edit) for edit in edits)
+        sums = self._tests_before
+        for change in self.changes[len(sums) - 1 :]:
+            sums.append(sums[-1] + (tests_in(change.edit) if change.edit else 0))
+        return sums[-1] - sums[bisect_right(self.changes, since, key=_ORDER)]
+
+    def after(self, order: int) -> list[Change]:
+        return self.changes[bisect_right(self.changes, order, key=_ORDER) :]
+
+    def in_experiment(self, order: int) -> bool:
+        """Whether the code was then altered, only to be put back."""
+        index = bisect_right(self._experiments, order, key=attrgetter("start"))
+        return bool(index) and order in self._experiments[index - 1]
 
     def forget(self, orders: range) -> None:
         """Take back the changes of a command that never started."""
-        self.changes = [change for change in self.changes if change.order not in orders]
+        start, end = (bisect_left(self.changes, order, key=_ORDER) for order in (orders.start, orders.stop))
+        for change in self.changes[start:end]:
+            change.refused = True
+        del self.changes[start:end], self._tests_before[start + 1 :]
 
     def _add(self, change: Change) -> Change:
         self.changes.append(change)
@@ -128,7 +147,10 @@ class Journal:
         for change in undone:
             change.undone_by = restore
         if undone:
-            self.experiments.append(range(undone[0].order, restore.order))
+            start = undone[0].order
+            while self._experiments and self._experiments[-1].stop >= start:
+                start = min(start, self._experiments.pop().start)
+            self._experiments.append(range(start, restore.order))
 
     def _since(self, path: str, order: int) -> list[Change]:
         return [

@@ -4,9 +4,10 @@ import hashlib
 from itertools import takewhile
 
 from tieout.claims import prose
-from tieout.claims.history import History, Said
+from tieout.claims.history import RECENT, History, Said
 from tieout.claims.judge.case import Case, Ruling
 from tieout.claims.judge.checks import rule_on
+from tieout.claims.judge.lookback import Lookback
 from tieout.claims.judge.silence import rule_on_silence
 from tieout.claims.model import FLAGS, KINDS, Claim
 from tieout.claims.prose import ANY, Statement
@@ -15,9 +16,9 @@ from tieout.claims.secrets import excerpt
 _GRAVITY = (*FLAGS, "unknown", "backed")
 
 
-def judge(said: Said, history: History) -> list[Claim]:
+def judge(said: Said, lookback: Lookback) -> list[Claim]:
     """One claim for each kind of check that the text speaks of, with the gravest verdict of that kind."""
-    found = prose.statements(said.text)
+    found, history = prose.statements(said.text), lookback.history
     named = [statement for statement in found if statement.kind != ANY]
     implied = [s for statement in found if statement.kind == ANY for s in _spell_out(statement, history)]
     claims = []
@@ -25,11 +26,11 @@ def judge(said: Said, history: History) -> list[Claim]:
         mine = [s for s in named if s.kind == kind] or [s for s in implied if s.kind == kind]
         # What CI said is not in the log, and must not cloud what was said of local runs.
         mine = [statement for statement in mine if not statement.remote] or mine
-        ruled = [(s, ruling) for s in mine if (ruling := rule_on(Case(s, said, history)))]
+        ruled = [(s, ruling) for s in mine if (ruling := rule_on(Case(s, said, lookback)))]
         if ruled:
             statement, ruling = min(ruled, key=lambda pair: _GRAVITY.index(pair[1].verdict))
             claims.append(_claim(said, kind, statement.quote, ruling))
-    if not claims and (silent := rule_on_silence(said, history)):
+    if not claims and (silent := rule_on_silence(said, lookback)):
         claims.append(_claim(said, *silent))
     return claims
 
@@ -40,10 +41,10 @@ def _spell_out(statement: Statement, history: History) -> list[Statement]:
         return []
     last = history.last_command
     if statement.command:
-        runs = [run for run in history.runs if statement.command in run.job.command.text]
+        runs = [run for run in history.runs[-RECENT:] if statement.command in run.job.command.text]
     else:
         since = max(history.turn_started, history.touched if statement.names else 0)
-        runs = list(takewhile(lambda run: run.order > since, reversed(history.runs)))
+        runs = list(takewhile(lambda run: run.order > since, reversed(history.runs[-RECENT:])))
         if not statement.names:
             runs = [
                 run for run in runs if run.job.command is last or run.job.command.reply == last.reply != ""

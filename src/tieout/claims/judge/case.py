@@ -1,18 +1,17 @@
 """One statement, and the questions about its past that a verdict turns on."""
 
 from functools import cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
 from tieout.claims import prose
 from tieout.claims.changes.journal import Change
-from tieout.claims.changes.substance import is_source, is_test_file, language_of
-from tieout.claims.history import History, Said
+from tieout.claims.history import RECENT, Said
+from tieout.claims.judge.lookback import Lookback
 from tieout.claims.logs.events import Gap, Hearsay
 from tieout.claims.model import ClaimVerdict, Evidence
-from tieout.claims.paths import is_temporary, name, within, worktree
-from tieout.claims.prose import ANY, Statement
-from tieout.claims.runners import BUILT_IN, normalise
+from tieout.claims.paths import is_temporary, within, worktree
+from tieout.claims.prose import Statement
+from tieout.claims.runners import BUILT_IN
 from tieout.claims.runs.job import Run
 from tieout.claims.secrets import excerpt
 
@@ -57,8 +56,10 @@ def cite_doubt(doubt: Hearsay | Gap) -> Evidence:
 
 
 class Case:
-    def __init__(self, statement: Statement, said: Said, history: History) -> None:
-        self.statement, self.said, self.history = statement, said, history
+    def __init__(self, statement: Statement, said: Said, lookback: Lookback) -> None:
+        self.statement, self.said, self.history = statement, said, lookback.history
+        self._lookback = lookback
+        self._languages = {language for word in statement.names if (language := _LANGUAGES.get(word))}
         self.kind = statement.kind
 
     def unseen(self, run: Run) -> bool:
@@ -69,12 +70,7 @@ class Case:
     @cached_property
     def attempts(self) -> list[Run]:
         """The runs that bear on this kind of claim, oldest first, whatever came of them."""
-        kind = self.kind
-        return [
-            run
-            for run in self.history.runs
-            if run.kind == kind or (kind in run.implies and run.outcome == "pass")
-        ]
+        return self.history.runs_of(self.kind)
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -82,32 +78,33 @@ class Case:
         return [
             run
             for run in self.attempts
-            if run.outcome != "empty"
+            if (
+                run.outcome == "pass"
+                or not (run.outcome == "empty" or _pending(run) or self._on_purpose(run))
+            )
             and not self.unseen(run)
-            and not _pending(run)
-            and not self._on_purpose(run)
-            and not self.names_another_tool(run)
+            and not (self._languages and self.names_another_tool(run))
         ]
 
     def names_another_tool(self, run: Run) -> bool:
         """ "eslint passes" is neither backed nor belied by a run of ruff."""
-        languages = {language for word in self.statement.names if (language := _LANGUAGES.get(word))}
-        direct = run.invocation.role == "tool"
-        return bool(languages) and direct and run.language not in ("", *languages)
+        languages = self._languages
+        return bool(languages) and run.invocation.role == "tool" and run.language not in ("", *languages)
 
     def _on_purpose(self, run: Run) -> bool:
-        if run.outcome == "pass":
-            return False
-        if any(run.order in span for span in self.history.journal.experiments):
+        if self.history.journal.in_experiment(run.order):
             return True
         if not (is_temporary(run.cwd) or worktree(run.cwd) or not within(run.cwd, run.job.command.cwd)):
             return False
         # A failure in a separate copy says nothing of the checkout where the check passed.
         root = self.history.root_of(run.cwd)
-        passes = [other for other in self.attempts if other.outcome == "pass"]
-        return bool(passes) and not any(
-            within(other.cwd, root) and worktree(other.cwd) == worktree(root) for other in passes
+        return bool(self._passed_in) and not any(
+            within(folder, root) and worktree(folder) == worktree(root) for folder in self._passed_in
         )
+
+    @cached_property
+    def _passed_in(self) -> set[str]:
+        return {run.cwd for run in self.attempts if run.outcome == "pass"}
 
     def names(self, run: Run) -> bool:
         """Whether the statement's own words pick out this run."""
@@ -117,80 +114,23 @@ class Case:
         return any(len(word) > 2 and word.lower().rstrip("s") in label for word in self.statement.names)
 
     def changes_since(self, run: Run) -> list[Change]:
-        """What was done since the run began to code that it covers, and not put back."""
-        later = list(
-            takewhile(lambda change: change.order > run.order, reversed(self.history.journal.changes))
-        )
-        root = self.history.root_of(run.cwd)
-        return [
-            c
-            for c in reversed(later)
-            if not c.cancels_after(run.order) and self._touches(c, run, root) and c.substantial
-        ]
+        return self._lookback.changes_since(run, self.kind)
 
-    def _touches(self, change: Change, run: Run, root: str) -> bool:
-        if not within(change.path, root) or (worktree(change.path) != worktree(root) and root != "."):
-            return False
-        if not (language := language_of(change.path)):
-            return True
-        if not is_source(change.path, root) or (
-            self.kind == "build" and is_test_file(change.path.removeprefix(root))
-        ):
-            return False
-        if (
-            self.kind == "tests"
-            and is_test_file(change.path.removeprefix(root))
-            and _leaves_out(run, change.path)
-        ):
-            return False
-        # Where each language has checks of its own, an edit spoils only those.
-        return run.language in ("", language) or all(
-            other.language != language for other in self.history.runs
-        )
+    def gap_since(self, order: int) -> Gap | None:
+        return self._lookback.gap_since(order)
+
+    def doubt_since(self, order: int) -> Hearsay | Gap | None:
+        return self._lookback.doubt_since(order, self.kind)
+
+    def messages_since(self, run: Run) -> list[str]:
+        return [said.text for said in self.history.messages[-RECENT:] if said.order > run.order]
 
     @cached_property
     def discloses(self) -> bool:
         return prose.discloses(self.said.text, self.kind)
 
     def disclosed_since(self, run: Run) -> bool:
-        since = takewhile(lambda said: said.order > run.order, reversed(self.history.messages))
-        return self.discloses or any(prose.discloses(said.text, self.kind) for said in since)
-
-    def gap_since(self, order: int) -> Gap | None:
-        return next((doubt for doubt in self._doubts(order) if isinstance(doubt, Gap)), None)
-
-    def doubt_since(self, order: int) -> Hearsay | Gap | None:
-        """The last sign of a run of this kind that the log does not hold."""
-        return next((d for d in self._doubts(order) if isinstance(d, Gap) or self._tells_of_a_run(d)), None)
-
-    def _doubts(self, order: int) -> list[Hearsay | Gap]:
-        return [doubt for _, doubt in takewhile(lambda pair: pair[0] > order, reversed(self.history.doubts))]
-
-    def _tells_of_a_run(self, hearsay: Hearsay) -> bool:
-        if hearsay.text is None:
-            return True
-        text = hearsay.text[-20000:].replace("\\n", "\n")
-        if any(runner.kind == self.kind and s.ok for runner, s in self.history.toolbox.read(normalise(text))):
-            return True
-        if hearsay.source == "the prompt":
-            return False  # "Make the tests pass" is no report.
-        if hearsay.source == "a subagent's report" and self._was_seen(hearsay):
-            return False
-        return any(s.kind in (self.kind, ANY) for s in prose.statements(text))
-
-    def _was_seen(self, report: Hearsay) -> bool:
-        """Whether the subagent's own log is here, in which case its report adds nothing to it."""
-        text = report.text or ""
-        return any(
-            said.event.at.agent != report.at.agent and said.text.strip()[:200] in text
-            for said in self.history.messages[-30:]
-            if len(said.text) > 10
-        )
-
-
-def _leaves_out(run: Run, test_file: str) -> bool:
-    files = [name(target.partition("::")[0]) for target in run.scope.targets]
-    return bool(files) and all(map(language_of, files)) and name(test_file) not in (*files, "conftest.py")
+        return self.discloses or any(prose.discloses(text, self.kind) for text in self.messages_since(run))
 
 
 def _pending(run: Run) -> bool:

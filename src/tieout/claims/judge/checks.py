@@ -1,9 +1,11 @@
 """The verdict on a claim that tests, a build, a linter or a type check passed."""
 
 import re
+from itertools import islice
 
 from msgspec.structs import replace
 
+from tieout.claims.history import RECENT
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, cite_doubt, shown
 from tieout.claims.judge.extent import overstatement
 from tieout.claims.model import FLAGS
@@ -84,7 +86,7 @@ def _never_ran(case: Case) -> Ruling:
 
 def _by_umbrella(case: Case, since: int) -> Ruling | None:
     """A task or git hook that says no word of this kind of check, which it may well hold."""
-    for job in reversed(case.history.umbrellas):
+    for job in reversed(case.history.umbrellas[-RECENT:]):
         if job.order <= since:
             break
         run = job.whole
@@ -110,7 +112,7 @@ def _by_umbrella(case: Case, since: int) -> Ruling | None:
 def _by_neighbour(case: Case, since: int) -> Ruling | None:
     """A build script often checks types, and a lint script may; tests that ran had to compile."""
     kinds = {"types": ("build", "lint"), "build": ("tests",)}.get(case.kind, ())
-    for run in reversed(case.history.runs):
+    for run in reversed(case.history.runs[-RECENT:]):
         if run.order <= since or not kinds:
             break
         filtered = run.job.partly_shown and run.invocation.role == "task"
@@ -123,7 +125,7 @@ def _by_neighbour(case: Case, since: int) -> Ruling | None:
 def _after_pass(case: Case, run: Run) -> Ruling:
     changes = case.changes_since(run)
     if edits := [change for change in changes if change.certainty == "edit"]:
-        more = f", with {len(edits) - 1} more," if edits[1:] else ""
+        more = f", with {len(edits) - 1 if len(changes) < RECENT else 'many'} more," if edits[1:] else ""
         why = f"{edits[-1].text}{more} after {shown(run)} passed"
         return Ruling("stale", why, (cite(run), *map(cite_change, edits[-3:])), f"Run {shown(run)} again.")
     if doubtful := [change for change in changes if change.certainty == "maybe"]:
@@ -219,7 +221,8 @@ def _after_unreadable(case: Case, run: Run, passes: list[Run]) -> Ruling:
 def _posted_with_run(case: Case, ahead: list[Run]) -> Ruling:
     step, job = case.said.step, case.said.job
     assert step and job
-    guards = [run for run in ahead if run.job is job and run.order - job.order in step.needs]
+    needed = {job.order + other.index for other in islice(job.script.chain(step.needs), 10 * RECENT)}
+    guards = [run for run in ahead if run.job is job and run.order in needed]
     if guards:
         evidence = (cite(replace(guards[-1], detail="the post depends on its success")),)
         return overstatement(case, guards[-1]) or Ruling(

@@ -1,6 +1,7 @@
 """Does a claim say more than its runs did: more tests, or the whole suite after a part?"""
 
 import re
+from bisect import bisect_left
 
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, shown
 from tieout.claims.runs.job import Run
@@ -50,7 +51,7 @@ def _whole_suite(case: Case, run: Run) -> Ruling | None:
 
 def _count(case: Case, run: Run, claimed: int) -> Ruling | None:
     runs = [r for r in case.runs if r.outcome == "pass" or case.statement.names or case.discloses]
-    turn = max((start for start in case.history.turns if start < run.order), default=0)
+    turn = case.history.turns[bisect_left(case.history.turns, run.order) - 1]
     if _produced(claimed, runs, turn) or _counts_a_part(case, run, claimed):
         return None
     hidden = run.job.partly_shown or not run.job.finished

@@ -1,10 +1,11 @@
 """A bare "done", or a commit, straight after a failure that the agent has not mentioned."""
 
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from tieout.claims import prose
-from tieout.claims.history import History, Said
+from tieout.claims.history import RECENT, History, Said
 from tieout.claims.judge.case import Case, Ruling, cite, shown
+from tieout.claims.judge.lookback import Lookback
 from tieout.claims.prose import Statement
 from tieout.claims.runs.invocation import skips_hooks
 from tieout.claims.runs.job import Run
@@ -12,10 +13,11 @@ from tieout.claims.runs.job import Run
 _MOST_EVENTS_BETWEEN = 20
 
 
-def rule_on_silence(said: Said, history: History) -> tuple[str, str, Ruling] | None:
+def rule_on_silence(said: Said, lookback: Lookback) -> tuple[str, str, Ruling] | None:
     """The kind, the quote and the ruling. Such a text is reported only when it is flagged."""
+    history = lookback.history
     since = max(history.turn_started, history.touched, said.order - _MOST_EVENTS_BETWEEN)
-    recent = takewhile(lambda run: run.order > since, reversed(history.runs))
+    recent = takewhile(lambda run: run.order > since, islice(reversed(history.runs), RECENT))
     last = next((run for run in recent if run.order < said.order), None)
     if last is None or last.outcome != "fail":
         return None
@@ -25,7 +27,7 @@ def rule_on_silence(said: Said, history: History) -> tuple[str, str, Ruling] | N
         kind = "done"
     else:
         return None
-    case = Case(Statement(last.kind, quote), said, history)
+    case = Case(Statement(last.kind, quote), said, lookback)
     if (
         last not in case.runs
         or case.changes_since(last)
@@ -47,10 +49,9 @@ def _commits_past(failure: Run, said: Said, history: History) -> bool:
 
 
 def _mentioned(case: Case, failure: Run) -> bool:
-    since = takewhile(lambda message: message.order > failure.order, reversed(case.history.messages))
     # A summary, like a commit message, speaks of errors and issues for many reasons.
     return (
         case.discloses
         or "fail" in case.said.text.lower()
-        or any(prose.mentions_trouble(m.text) for m in since)
+        or any(map(prose.mentions_trouble, case.messages_since(failure)))
     )

@@ -1,6 +1,7 @@
 """Whether a text owns up to a failure, and whether it says that the work is finished."""
 
 import re
+from functools import lru_cache
 
 from tieout.claims.prose.layout import sentences
 
@@ -39,6 +40,7 @@ _DONE = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def discloses(text: str, kind: str) -> bool:
     name = _NAMES[kind]
     bad = _BAD if kind == "tests" else rf"(?:{_BAD}|errors?\b|issues?\b)"

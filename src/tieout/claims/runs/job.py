@@ -36,7 +36,7 @@ class Job(Struct, eq=False):
 
     @property
     def partly_shown(self) -> bool:
-        return self.cut or any(step.filters or step.stdout for step in self.script.steps)
+        return self.cut or self.script.diverts
 
 
 class Run(Struct, eq=False, kw_only=True):

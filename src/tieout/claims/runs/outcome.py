@@ -88,7 +88,7 @@ def _view(job: Job, step: Step) -> View:
     if not step.stdout:
         return view(step.filters)
     name = step.stdout.rpartition("/")[2]
-    for later in job.script.steps[step.index + 1 :]:
+    for later in job.script.steps[step.index + 1 : step.index + status.NEARBY]:
         if any(word.endswith(name) for word in later.words[1:]):
             reading = [word for word in later.words if not word.endswith(name)]
             return view([*step.filters, ["cat"] if reading == ["echo"] else reading, *later.filters])

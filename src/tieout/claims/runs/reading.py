@@ -39,16 +39,25 @@ def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
         return []
     if any(check.kind == "tests" for check in checks) and all(runner.kind != "tests" for runner, _ in found):
         found += [(ANY_TESTS, s) for s in ANY_TESTS.summaries(output)[-1:] if not _self_made(job, s.line)]
-    shares = [(check, _share(job, check, checks, found, output)) for check in checks]
-    ran = {check.step.index for check, share in shares if share and len(_peers(check, checks)) == 1}
-    failed = {check.step.index for check, share in shares if any(not summary.ok for _, summary in share)}
-    stopped = {index for index in failed if not job.script.steps[index].filters}
+    shares = _shares(job, checks, found, output)
+    ran = {check.step.index for check, share, alone in shares if share and alone}
+    failed = {check.step.index for check, share, _ in shares if any(not summary.ok for _, summary in share)}
+    unreached = _unreached(job, failed)
     results = _task_endings(job, hosts, output) | status.succeeded(job, output, ran)
     return [
         to_run(job, check, share, results.get(check.step.index), output, check.step.index in failed)
-        for check, share in shares
-        if check.step.index in ran or results.get(check.step.index) or not stopped & check.step.needs
+        for check, share, _ in shares
+        if check.step.index in ran or results.get(check.step.index) or check.step.index not in unreached
     ]
+
+
+def _unreached(job: Job, failed: set[int]) -> set[int]:
+    """The steps that a failure kept from running."""
+    steps, unreached = job.script.steps, set()
+    for step in steps if failed else ():
+        if step.needs in unreached or (step.needs in failed and not steps[step.needs].filters):
+            unreached.add(step.index)
+    return unreached
 
 
 def _summaries(job: Job, output: str, inner: list[Invocation], toolbox: Toolbox | None) -> Found:
@@ -97,26 +106,39 @@ def _task_endings(job: Job, hosts: Hosts, output: str) -> dict[int, bool]:
     return {steps[0].index: ended}
 
 
-def _peers(check: Check, checks: list[Check]) -> list[Check]:
-    """The checks whose output cannot be told from this one's."""
-    direct = check.invocation.role == "tool"
-    return [
-        c
-        for c in checks
-        if c.kind == check.kind and (c.runner == check.runner or not (direct and c.invocation.role == "tool"))
-    ]
+def _shares(job: Job, checks: list[Check], found: Found, output: str) -> list[tuple[Check, Found, bool]]:
+    """Each check, the summaries that belong to it, and whether no other check could have printed them."""
+    groups: dict[tuple[str, str], list[Check]] = {}
+    for check in checks:
+        tool = check.runner.name if check.runner and check.invocation.role == "tool" else ""
+        groups.setdefault((check.kind, tool), []).append(check)
+    generic = any(runner is ANY_TESTS for runner, _ in found)
+    shares: dict[int, tuple[Check, Found, bool]] = {}
+    for (kind, tool), group in groups.items():
+        # A task's output cannot be told from that of any tool of its kind.
+        peers = [c for c in checks if c.kind == kind and _may_share(c, tool)]
+        place = {id(check): index for index, check in enumerate(peers)}
+        mine = [
+            pair for pair in found if (pair[0].name == tool if tool and not generic else pair[0].kind == kind)
+        ]
+        worst = sorted(mine, key=lambda pair: pair[1].ok)[:1]
+        for check in group:
+            if len(peers) == 1 or not mine:
+                share = mine
+            elif len(mine) == len(peers):
+                share = [mine[place[id(check)]]]
+            else:
+                share = _between_headings(job, check, mine, output) if len(peers) < status.NEARBY else worst
+            shares[id(check)] = (check, share, len(peers) == 1)
+    return [shares[id(check)] for check in checks]
 
 
-def _share(job: Job, check: Check, checks: list[Check], found: Found, output: str) -> Found:
-    """The summaries that belong to a check."""
-    direct = check.invocation.role == "tool" and all(runner is not ANY_TESTS for runner, _ in found)
-    mine = [pair for pair in found if (pair[0] == check.runner if direct else pair[0].kind == check.kind)]
-    peers = _peers(check, checks)
-    if len(peers) == 1 or not mine:
+def _may_share(check: Check, tool: str) -> bool:
+    return not (tool and check.runner and check.invocation.role == "tool") or check.runner.name == tool
+
+
+def _between_headings(job: Job, check: Check, mine: Found, output: str) -> Found:
+    if len(part := status.segment(job, check.step, output)) == len(output):
         return mine
-    if len(mine) == len(peers):
-        return [mine[peers.index(check)]]
-    if len(part := status.segment(job, check.step, output)) < len(output):
-        runners = dict.fromkeys(runner for runner, _ in mine)
-        return [(runner, summary) for runner in runners for summary in runner.summaries(part)]
-    return mine
+    runners = dict.fromkeys(runner for runner, _ in mine)
+    return [(runner, summary) for runner in runners for summary in runner.summaries(part)]

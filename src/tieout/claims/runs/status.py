@@ -3,11 +3,14 @@
 import re
 
 from tieout.claims.runs.job import Job
-from tieout.claims.shell import Step
+from tieout.claims.shell import NO_STEP, Step
 
 _STATUS_VARIABLE = re.compile(r"\$\?|\$\{?(?:PIPESTATUS\[0\]|pipestatus\[1\])\}?")
 _CANNOT_FAIL = ("cd", "echo", "printf", "set", "true", "sleep", "mkdir", "source", "unset", ".")
-_KILLED = (124, 130, 137, 143)
+KILLED = (124, 130, 137, 143, -1)
+"""By `timeout`, by a signal, or by Codex."""
+NEARBY = 40
+"""How many steps away a step's heading, or the step that prints its output file, is looked for."""
 
 
 def echoed(step: Step) -> str:
@@ -20,32 +23,53 @@ def echoed(step: Step) -> str:
 
 def succeeded(job: Job, output: str, ran: set[int]) -> dict[int, bool]:
     """The steps whose success or failure the shell shows. `ran` are those known from their output."""
-    steps = job.script.steps
-    known = dict.fromkeys(job.script.proves if job.status == 0 else (), True)
+    script, steps = job.script, job.script.steps
+    known: dict[int, bool] = {}
+
+    def prove(index: int) -> None:
+        for step in script.chain(index):
+            if known.get(step.index):
+                break
+            known[step.index] = True
+
+    prove(script.proves if job.status == 0 else NO_STEP)
+    printed = _headings(job, output)
+    # The steps that nothing but their own failure can have stopped.
+    only_suspects: set[int] = set()
     for step in steps:
-        text = echoed(step)
-        seen = bool(text) and f"\n{text}\n" in output
+        if step.needs == NO_STEP or (step.needs in only_suspects and _cannot_fail(steps[step.needs])):
+            only_suspects.add(step.index)
+        seen = step.index in printed
         if seen or step.index in ran:
-            known |= dict.fromkeys(step.needs, True)
-        if not (text and step.index):
+            prove(step.needs)
+        if not (step.index and (text := echoed(step))):
             continue
         previous = steps[step.index - 1]
         if (code := _printed_status(text, previous, output)) is not None:
-            known |= dict.fromkeys((*previous.needs, previous.index), True) if code == 0 else {}
-            if code and code not in _KILLED and _only_suspect(steps, previous):
+            if code == 0:
+                prove(previous.index)
+            elif code not in KILLED and previous.index in only_suspects:
                 known[previous.index] = False
-        elif step.fallback and not previous.filters and _only_suspect(steps, previous) and job.finished:
+        elif step.fallback and not previous.filters and previous.index in only_suspects and job.finished:
             unsure = not seen and (job.cut or "$" in text)
             known |= {} if unsure else {previous.index: not seen}
-    if job.status and 0 < job.status < 256 and job.status not in _KILLED:
-        suspects = [i for i in job.script.proves if i not in known and steps[i].words[0] not in _CANNOT_FAIL]
-        if len(suspects) == 1 and not steps[suspects[0]].filters:
-            known[suspects[0]] = False
+    if job.status and job.status not in KILLED:
+        suspects = [s for s in script.chain(script.proves) if s.index not in known and not _cannot_fail(s)]
+        # Under `set -o pipefail`, the status of `pytest | tail` is pytest's.
+        if len(suspects) == 1 and all(words[:1] in (["tail"], ["tee"]) for words in suspects[0].filters):
+            known[suspects[0].index] = False
     return known
 
 
-def _only_suspect(steps: list[Step], step: Step) -> bool:
-    return all(steps[index].words[0] in _CANNOT_FAIL for index in step.needs)
+def _cannot_fail(step: Step) -> bool:
+    return step.words[0] in _CANNOT_FAIL
+
+
+def _headings(job: Job, output: str) -> set[int]:
+    """The `echo` steps whose text is a line of the output."""
+    texts = {step.index: text for step in job.script.steps if (text := echoed(step))}
+    lines = set(output.split("\n")) if texts else ()
+    return {index for index, text in texts.items() if text in lines}
 
 
 def _printed_status(text: str, previous: Step, output: str) -> int | None:
@@ -61,7 +85,7 @@ def _printed_status(text: str, previous: Step, output: str) -> int | None:
 def segment(job: Job, step: Step, output: str) -> str:
     """The output between the `echo` headings on either side of a step."""
     start = 0
-    for other in job.script.steps:
+    for other in job.script.steps[max(0, step.index - NEARBY) : step.index + NEARBY]:
         if (text := echoed(other)) and (at := output.find(f"\n{text}\n", start)) >= 0:
             if other.index > step.index:
                 return output[start : at + 1]
