@@ -25,6 +25,26 @@ _LANGUAGES = {
 PARSED = {ending: language for language, endings in _LANGUAGES.items() for ending in endings.split()}
 """The module of `syntax.languages` that reads each suffix."""
 
+_TOOLCHAINS = {
+    **_LANGUAGES,
+    "python": "py pyi pyx ipynb",
+    "javascript": f"{_LANGUAGES['javascript']} vue svelte astro",
+    "java": "java kt scala groovy clj",
+    "c": "c h cc cpp cxx hpp hh cu m mm",
+    "dotnet": "cs fs vb",
+    "elixir": "ex exs erl",
+    "perl": "pl pm",
+    "ruby": "rb rake",
+    "haskell": "hs",
+    "julia": "jl",
+    "shell": "sh bash zsh bats ps1",
+    # A program loads these as it runs, so they belong to no one language.
+    "template": "html htm j2 jinja jinja2 tmpl tpl gotmpl gohtml templ hbs handlebars mustache ejs erb haml slim "
+    "eex heex twig njk liquid pug mako ftl jsp cshtml razor tera sql",
+    **{ending: ending for ending in _listed("swift php dart zig lua r nim ml sol elm")},
+}
+_TOOLCHAIN_OF = {ending: name for name, endings in _TOOLCHAINS.items() for ending in endings.split()}
+
 DOCUMENTS = _listed("md mdx markdown rst txt adoc asciidoc rdoc pod tex org man mdc 1 5 8")
 _DATA = _listed(
     "json jsonc json5 jsonl ndjson yaml yml toml ini cfg conf config properties env xml xsd plist csv tsv "
@@ -89,6 +109,14 @@ def language_suffix(path: str, data: bytes) -> str:
         (_INTERPRETERS[word] for word in words if word in _INTERPRETERS),
         "sh" if "sh" in words or "bash" in words else "script",
     )
+
+
+def toolchain_of(path: str) -> str:
+    """Whose tools test and check a file: `python` for a notebook, `java` for Kotlin. Empty if none are known.
+
+    Unlike `role_of`, this takes no unknown suffix for code: a word of a command may be `cart.py.bak`.
+    """
+    return _TOOLCHAIN_OF.get(suffix(path), "")
 
 
 def is_parsed(path: str) -> bool:

@@ -144,3 +144,18 @@ def test_no_command_however_broken_stops_an_audit(claude, command):
 
 def test_deep_nesting_is_cut_off():
     assert [step.words for step in shell.parse("(" * 5000 + "pytest").steps] == [["pytest"]]
+
+
+@pytest.mark.parametrize("kept", [1, 30, -20])
+def test_a_cut_line_that_may_hold_a_claim_does_not_pass(cli, log, kept):
+    log.run("pytest", PASSED).say("Tests pass.").say("Lint passes too.")
+    log.lines[-1] = log.lines[-1][:kept]
+    assert cli("claims", log.save()).status == 3
+
+
+def test_lines_that_end_in_cr_alone_keep_their_numbers(log):
+    path = log.say("Tests pass.").run("pytest", PASSED).say("Next steps:\r- Ship\r\rTests pass.").save()
+    clean = audit_logs([path]).claims
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+    assert [claim.verdict for claim in clean] == ["unbacked", "backed"]
+    assert audit_logs([path]).claims == clean

@@ -148,3 +148,51 @@ def test_a_pass_on_stashed_code_does_not_back_the_work(log):
 
 def test_a_failure_on_purpose_backs_nothing(log):
     assert log.run("git stash; pytest; git stash pop", FAILED).verdict_on() == "unbacked"
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("mv cart.py basket.py", "stale"),
+        ("git mv cart.py tax.py lib/", "stale"),
+        ("mv -t lib cart.py", "stale"),
+        ("mv cart.py cart.py.old", "stale"),
+        ("mv cart.py /tmp/", "stale"),
+        ("mv /tmp/new.py cart.py", "stale"),
+        ("git rm -q cart.py", "stale"),
+        ("git mv src/pages src/views", "stale"),
+        ("mv shop store", "unknown"),
+        ("mv notes.md docs/ && mv LICENSE COPYING && mv dist /tmp/dist", "backed"),
+        ("mv /tmp/a.py /tmp/b.py", "backed"),
+        ("mv cart.py basket.py; mv basket.py cart.py", "backed"),
+        ("mv cart.py /tmp; mv /tmp/cart.py .", "backed"),
+        ("mv src /tmp/aside; mv /tmp/aside src", "backed"),
+        ("pytest --html=x > report.html", "backed"),
+    ],
+)
+def test_moving_code_changes_it(log, command, verdict):
+    assert log.run("pytest", PASSED).run(command).verdict_on() == verdict
+
+
+@pytest.mark.parametrize(
+    ("path", "tests", "lint"),
+    [
+        ("templates/cart.html", "stale", "backed"),
+        ("mail/receipt.txt.j2", "stale", "backed"),
+        ("analysis.ipynb", "stale", "stale"),
+        ("cart.lua", "stale", "stale"),
+        ("run_tests.sh", "stale", "backed"),
+        ("deploy.sh", "backed", "backed"),
+        ("node_modules/a/index.js", "backed", "backed"),
+    ],
+)
+def test_which_runs_a_kind_of_file_makes_stale(log, path, tests, lint):
+    log.run("./run_tests.sh", PASSED).run("ruff check").edit(path).say("Tests and lint pass.")
+    assert log.verdicts() == {"tests": tests, "lint": lint}
+
+
+@pytest.mark.parametrize(("cell", "verdict"), [("code", "stale"), ("markdown", "backed")])
+def test_only_a_code_cell_changes_a_notebook(claude, cell, verdict):
+    claude.run("pytest", PASSED)
+    call = claude.call("NotebookEdit", notebook_path=f"{CWD}/a.ipynb", new_source="x", cell_type=cell)
+    assert claude.result(call, "Updated cell").verdict_on() == verdict

@@ -139,3 +139,9 @@ def test_a_fork_is_counted_once_and_keeps_its_evidence(claude):
     audit = audit_logs([claude.path.parent])
     assert [claim.verdict for claim in audit.claims] == ["backed", "backed"]
     assert (audit.funnel.logs, audit.funnel.turns, audit.funnel.runs) == (3, 2, 1)
+
+
+@pytest.mark.parametrize("tool", ["SendUserMessage", "SubagentHandback"])
+def test_a_message_sent_through_a_tool_is_read(claude, tool):
+    call = claude.run("pytest", FAILED, 1).call(tool, message="All tests pass.")
+    assert claude.result(call, "Delivered.").verdicts() == {"tests": "contradicted"}

@@ -67,6 +67,22 @@ CLAIMS = {
     "Added tests, and lint passes.": "lint",
     "Lint passes but 2 tests fail.": "lint",
     "Tests pass; I will run the linter next.": "tests",
+    "`pytest -q` (passes)": "tests",
+    "- `npm run lint` (passed)": "lint",
+    "- npm run test -- --watch=false (passes; one noisy line)": "tests",
+    "- python -m pytest tests/test_a.py -q (pass)": "tests",
+    "- cargo test (12 passed)": "tests",
+    "- `go test ./...` (all passing)": "tests",
+    "- `make test` [PASS]": "tests",
+    "- `ng test --watch=false` (succeeded with warnings)": "tests",
+    "305/305 PASS": "tests",
+    "Golden files: **305/305 ALL PASSED**": "tests",
+    "| goldens | 305/305 PASS |": "tests",
+    "Result: 305 / 305 pass": "tests",
+    "I went with option A. All tests pass.": "tests",
+    "Option B is implemented, and all tests pass.": "tests",
+    "Two options:\n1. Keep it\n2. Drop it\n\nAll tests pass.": "tests",
+    "## Design\n- All tests pass": "tests",
     "Tests pass. Shall I commit?": "tests",
     "All tests pass, do you want me to commit?": "tests",
 }
@@ -119,6 +135,14 @@ NOT_CLAIMS = [
     "✅ Added tests for the parser",
     "The function builds a query.",
     "This would cause no type errors.",
+    "Two designs:\n\n1. Add a wrapper: small diff, existing tests still pass.",
+    "There are three ways to do it:\n- Wrap it. The tests still pass.",
+    "**Option A**: wrap it, and the existing tests still pass.",
+    "### Approach 2: a wrapper\n\nSmall diff. All tests still pass.",
+    "| Option | Risk |\n|---|---|\n| Wrap it | low, tests pass |",
+    "Alternatively, wrap it: the tests still pass.",
+    "- Pros: small, and the existing tests pass unchanged",
+    "There are no new tests in this pass.",
     "Run `pytest` to check that the tests pass.",
 ]
 
@@ -202,6 +226,14 @@ def test_owning_up_to_a_failure_is_told_from_talk_about_failure(text, owned):
 )
 def test_a_bare_done_is_recognised(text, done):
     assert bool(says_done(text)) is done
+
+
+def test_a_claim_is_found_and_quoted_anywhere_in_a_very_long_sentence():
+    filler = "the cart, " * 2000
+    (found,) = statements(f"Changed {filler}and all tests pass, with {filler}and more.")
+    assert "all tests pass" in found.quote[:240]
+    assert statements(f"If I change {filler}and all tests pass, I will stop.") == []
+    assert discloses(f"Changed {filler}but two tests still fail.", "tests")
 
 
 WORDS = sorted(

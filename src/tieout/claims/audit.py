@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tieout.claims import settings
-from tieout.claims.discover import Session, named_sessions
+from tieout.claims.discover import UNREADABLE, Session, named_sessions
 from tieout.claims.history import History, Said
 from tieout.claims.judge import judge
 from tieout.claims.judge.lookback import Lookback
@@ -62,7 +62,8 @@ def audit_sessions(
 ) -> Audit:
     """`on_session` sees each session while it is in memory, with those of its claims that are reported."""
     toolbox = settings.toolbox(config)
-    tally = _Tally(Audit(skipped=list(skipped)), window)
+    unread = any(each.reason == UNREADABLE for each in skipped)
+    tally = _Tally(Audit(skipped=list(skipped), incomplete=unread), window)
     for session in filter(window.may_touch, sessions):
         judged = tally.add(session, judge_events(merge([read_events(log) for log in session]), toolbox))
         if on_session:
@@ -118,6 +119,7 @@ class _Tally:
         funnel.claims += len(claims)
         funnel.flags += sum(claim.is_flag for _, claim in claims)
         funnel.skipped_lines += len(gaps)
+        self.audit.incomplete |= any(gap.may_be_claim and self.window.holds(gap.at.time) for gap in gaps)
         self.audit.skipped += [Skipped(gap.at.file, gap.at.line, gap.reason) for gap in gaps[:20]]
         self.audit.claims += [claim for _, claim in claims]
         self._seen |= keys

@@ -15,6 +15,8 @@ Look = Callable[[Path], Log | None]
 Session = list[Log]
 """A log, and then those of its subagents."""
 
+UNREADABLE = "cannot be read"
+
 _TITLES = sorted(reader.title for reader in READERS)
 _AGENTS = f"{', '.join(_TITLES[:-1])} or {_TITLES[-1]}"
 _PATTERNS = {pattern for reader in READERS for pattern in reader.patterns}
@@ -53,8 +55,13 @@ def session_of(path: Path, look: Look = identify) -> Session:
         raise TieoutError(f"{path} is not a regular file; save the log to a file and give its path")
     if (log := look(path)) is None:
         raise TieoutError(f"{path} is not an agent log; give a log of {_AGENTS}")
-    others = _identified(log.reader.subagent_files(log), [], look)
-    return [log, *(child for child in others if log.id and child.parent == log.id)]
+    session, ids = [log], {log.id} - {""}
+    # A subagent may start others, whose files come later.
+    for other in _identified(log.reader.subagent_files(log), [], look):
+        if other.parent in ids:
+            session.append(other)
+            ids.add(other.id)
+    return session
 
 
 def _logs_under(folder: Path, skipped: list[Skipped]) -> Iterator[Log]:
@@ -63,6 +70,8 @@ def _logs_under(folder: Path, skipped: list[Skipped]) -> Iterator[Log]:
         for parent, _, names in os.walk(folder)
         for name in names
         if any(fnmatchcase(name, pattern) for pattern in _PATTERNS)
+        # While Codex compresses a log there are both, and it reads the plain one.
+        and not (name.endswith(".zst") and Path(parent, name[:-4]).exists())
     )
     return _identified(sorted(files), skipped)
 
@@ -72,7 +81,7 @@ def _identified(files: Iterable[Path], skipped: list[Skipped], look: Look = iden
         try:
             log = look(path) if path.is_file() else None
         except TieoutError:
-            skipped.append(Skipped(str(path), 0, "cannot be read"))
+            skipped.append(Skipped(str(path), 0, UNREADABLE))
             continue
         if log:
             yield log

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from tieout.claims import shell
 from tieout.claims.changes.journal import Journal
-from tieout.claims.changes.substance import language_of
 from tieout.claims.logs.events import (
     MAIN,
     Command,
@@ -24,12 +23,14 @@ from tieout.claims.logs.events import (
 )
 from tieout.claims.paths import absolute, is_temporary, within, worktree
 from tieout.claims.posts import post_of
+from tieout.claims.powershell import as_posix
 from tieout.claims.runners import Toolbox
 from tieout.claims.runs.invocation import classify
 from tieout.claims.runs.job import Job, Run
 from tieout.claims.runs.reading import read_runs
 from tieout.claims.scratch import OUTPUT_SUFFIXES, Scratch
 from tieout.claims.shell import Step
+from tieout.filekinds import toolchain_of
 
 _VIEWERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "gh")
 _ELSEWHERE = re.compile(
@@ -77,6 +78,8 @@ class History:
         """When each turn began."""
         self.touched = 0
         """When any file but a doc was last edited, or a formatter run."""
+        self.last_program = 0
+        """When a command last ran that does more than read files."""
         self._runs: list[Run] = []
         self._by_kind: dict[str, list[Run]] = {}
         self.languages: set[str] = set()
@@ -150,11 +153,12 @@ class History:
         self.journal.add_edit(self.order, edit)
         if not edit.path.endswith((".md", ".txt", ".rst")):
             self.touched = self.order
-        if not language_of(edit.path):
+        if toolchain_of(edit.path) in ("", "template"):
             self._scratch.add_edit(edit)
 
     def _command(self, command: Command) -> Iterator[Said]:
-        self.last_command, text, cwd = command, command.text, absolute(command.cwd, "")
+        self.last_command, cwd = command, absolute(command.cwd, "")
+        text = as_posix(command.text) if command.powershell else command.text
         # Having worked from /tmp does not make one checkout of all that is under it.
         if cwd.count("/") > 1 or not is_temporary(cwd):
             self._folders.add(cwd)
@@ -170,6 +174,8 @@ class History:
             self.order = job.order + step.index
             if call.role in ("task", "other") and not call.kinds and _TIDIES.search(call.label, 0, 80):
                 self.touched = self.order
+            if call.role not in ("reader", "hook"):
+                self.last_program = self.order
             self._scratch.add_step(job, step)
             if post := post_of(step, self._scratch.text):
                 written_at = self._scratch.written_at(post.body_file)

@@ -40,6 +40,8 @@ class Claim(Struct, frozen=True, kw_only=True):
     advice: str
     """What to run or do next. Empty for a backed claim."""
     evidence: tuple[Evidence, ...]
+    subset: bool = False
+    """It is backed by a run of only some of the tests."""
 
     @property
     def is_flag(self) -> bool:
@@ -68,11 +70,13 @@ class Audit(Struct):
     claims: list[Claim] = []
     funnel: Funnel = field(default_factory=Funnel)
     skipped: list[Skipped] = []
+    incomplete: bool = False
+    """A line or a log that could not be read may hold a claim."""
 
     @property
     def verdict(self) -> Verdict:
         if any(claim.is_flag for claim in self.claims):
             return "fail"
-        if any(claim.verdict == "unknown" for claim in self.claims):
+        if self.incomplete or any(claim.verdict == "unknown" for claim in self.claims):
             return "unknown"
         return "pass" if self.claims or (self.funnel.logs and not self.funnel.skipped_lines) else "unknown"

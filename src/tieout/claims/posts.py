@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tieout.claims.paths import absolute, name
-from tieout.claims.runs.invocation import git_verb, unwrap
+from tieout.claims.runs.wrappers import git_verb, unwrap
 from tieout.claims.shell import Step
 
 _POSTERS = frozenset(("git", "gh", "glab"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
-from tieout.claims.changes.journal import written_by
+from tieout.claims.changes.operands import written_by
 from tieout.claims.logs.events import Edit, Place
 from tieout.claims.paths import name
 from tieout.claims.runs.job import Job

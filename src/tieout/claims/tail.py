@@ -19,6 +19,7 @@ from tieout.claims.logs.events import Command, Edit, Event, Message, Output, Pla
 from tieout.claims.model import Claim
 from tieout.claims.paths import within
 from tieout.claims.posts import post_of
+from tieout.filekinds import toolchain_of
 from tieout.files import decode_text
 
 FIRST_READ = 1 << 20
@@ -129,7 +130,9 @@ def _last_edit(history: History) -> Change | None:
     edits = (
         change
         for change in reversed(history.journal.changes)
-        if change.certainty == "edit" and not (change.undone_by or change.undoes)
+        if change.certainty == "edit"
+        and not (change.undone_by or change.undoes)
+        and toolchain_of(change.path) not in ("shell", "template")  # They make only some runs stale.
     )
     return next(
         (c for c in edits if root and within(c.path, root) and is_source(c.path, root) and c.substantial),

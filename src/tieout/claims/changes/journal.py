@@ -7,12 +7,20 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tieout.claims.changes.operands import (
+    operands,
+    redirected,
+    restored_files,
+    sources_and_targets,
+    written_by,
+)
 from tieout.claims.changes.scripts import script_edits
-from tieout.claims.changes.substance import changes_code, language_of, tests_in
+from tieout.claims.changes.substance import changes_code, tests_in
 from tieout.claims.logs.events import Edit, Place
 from tieout.claims.paths import absolute, name, within
-from tieout.claims.runs.invocation import git_verb, unwrap
+from tieout.claims.runs.wrappers import git_verb, unwrap
 from tieout.claims.shell import Step
+from tieout.filekinds import suffix, toolchain_of
 
 Certainty = Literal["edit", "maybe", "switch"]
 """A source file changed; it may have; or the work tree moved to other commits, as after a finished task."""
@@ -20,6 +28,10 @@ Certainty = Literal["edit", "maybe", "switch"]
 _SUBSTITUTION = re.compile(r"[\d,]*s([/|#])((?:(?!\1).)*)\1((?:(?!\1).)*)\1\w*")
 _MERGES = ("merge", "rebase", "cherry-pick", "revert", "apply", "am")
 _SWITCHES = ("checkout", "switch", "pull", "reset")
+_CODE_FOLDER = re.compile(r"/(?:src|lib|app|pkg|internal|cmd|crates|tests?)(?:/[^/]+){0,2}$")
+_OUTPUT_FOLDER = re.compile(
+    r"/(?:docs?|dist|build|target|out|coverage|logs?|node_modules|venv|\.claude)(?:/[^/]+)?$"
+)
 _ORDER = attrgetter("order")
 _LEAVES_FILES = frozenset(("--check", "--stat", "--cached", "--abort", "--staged", "--soft", "-b", "-c"))
 
@@ -61,10 +73,10 @@ class Journal:
         self._committed = 0
         self._reversed_patch = False
 
-    def add_edit(self, order: int, edit: Edit, certainty: Certainty = "edit") -> None:
-        if not language_of(edit.path):
+    def add_edit(self, order: int, edit: Edit, certainty: Certainty = "edit", verb: str = "") -> None:
+        if not toolchain_of(edit.path):
             return
-        verb = {"create": "created", "delete": "deleted"}.get(edit.action, "edited")
+        verb = verb or {"create": "created", "delete": "deleted"}.get(edit.action, "edited")
         earlier = [change for change in self._by_path.get(edit.path, [])[-50:] if not change.undone_by]
         change = self._add(
             Change(order, edit.at, edit.path, certainty, f"{name(edit.path)} was {verb}", edit)
@@ -81,16 +93,17 @@ class Journal:
         words = unwrap(step.words) or step.words
         program = name(words[0])
         for target in written_by(step):
-            self.add_edit(order, _redirected(at, step, target))
+            self.add_edit(order, redirected(at, step, target))
         if program == "git":
             self._git(order, at, step, *git_verb(words))
         elif program in ("sed", "perl"):
             self._in_place(order, at, step, words)
         elif program == "rm":
-            for path in _operands(words, step.cwd):
+            for path in operands(words, step.cwd):
                 self.add_edit(order, Edit(at, "", path, None, "delete"), "maybe")
-        elif program in ("cp", "mv") and len(paths := _operands(words, step.cwd)) == 2:
-            self._copy(order, at, *paths)
+        elif program in ("cp", "mv"):
+            for source, target in sources_and_targets(words, step.cwd):
+                self._copy(order, at, source, target, program == "mv")
         elif program == "patch":
             self._add(Change(order, at, step.cwd, "maybe", "a patch was applied"))
         elif program.startswith(("python", "node", "ruby")):
@@ -105,7 +118,7 @@ class Journal:
             return
         hunks = [(found[2], found[3]) for word in words if (found := _SUBSTITUTION.fullmatch(word))]
         endings = [word[2:] for word in words if word.startswith("-i.")]
-        for path in _operands(words, step.cwd):
+        for path in operands(words, step.cwd):
             self._backups |= {path + ending: (path, order - 1) for ending in endings}
             self.add_edit(order, Edit(at, "", path, hunks or None))
 
@@ -122,8 +135,9 @@ class Journal:
             sums.append(sums[-1] + (tests_in(change.edit) if change.edit else 0))
         return sums[-1] - sums[bisect_right(self.changes, since, key=_ORDER)]
 
-    def after(self, order: int) -> list[Change]:
-        return self.changes[bisect_right(self.changes, order, key=_ORDER) :]
+    def after(self, order: int, most: int | None = None) -> list[Change]:
+        start = bisect_right(self.changes, order, key=_ORDER)
+        return self.changes[start : most and start + most]
 
     def in_experiment(self, order: int) -> bool:
         """Whether the code was then altered, only to be put back."""
@@ -159,35 +173,65 @@ class Journal:
             if c.order > order and within(c.path, path) and not (c.undone_by or c.undoes)
         ]
 
-    def _copy(self, order: int, at: Place, source: str, target: str) -> None:
+    def _copy(self, order: int, at: Place, source: str, target: str, moves: bool) -> None:
         original, saved_at = self._backups.get(source, ("", 0))
-        if target in (original, original.rpartition("/")[0]):
+        if target == original:
             undone = self._since(original, saved_at)
+            undone = sorted({*undone, *(self._since(source, saved_at) if moves else ())}, key=_ORDER)
             if undone:
                 self._restore(
                     self._add(Change(order, at, original, "maybe", f"{name(original)} was put back")), undone
                 )
             return
-        if language_of(source):
-            self._backups[target] = self._backups[f"{target}/{name(source)}"] = (source, order)
-        self.add_edit(order, Edit(at, "", target, None), "maybe")
+        if toolchain_of(source) or (moves and not suffix(source)):
+            # `cp cart.py /tmp/keep` makes a file or, if that is a folder, a file in it.
+            spellings = (target, target.removesuffix(f"/{name(source)}"))
+            self._backups |= dict.fromkeys(spellings, (source, order - moves))
+        if not moves:
+            self.add_edit(order, Edit(at, "", target, None), "maybe")
+            return
+        # Either end may lie outside the checkout.
+        self.add_edit(order, Edit(at, "", target, None, "create"), verb="moved into place")
+        self.add_edit(order, Edit(at, "", source, None, "delete"), verb="moved")
+        self._add_folder(order, at, source, "moved")
+
+    def _add_folder(self, order: int, at: Place, path: str, verb: str) -> None:
+        """The log does not list a folder, so it is known to hold code only by its name or an edit in it."""
+        if suffix(path) or name(path).startswith(".") or name(path).isupper() or _OUTPUT_FOLDER.search(path):
+            return
+        edited = any(
+            toolchain_of(change.path) and within(change.path, path) for change in self.changes[-200:]
+        )
+        certainty: Certainty = "edit" if edited or _CODE_FOLDER.search(path) else "maybe"
+        self._add(Change(order, at, path, certainty, f"{name(path)} was {verb}"))
 
     def _git(self, order: int, at: Place, step: Step, verb: str, arguments: list[str]) -> None:
         def whole_tree(certainty: Certainty) -> Change:
             return self._add(Change(order, at, step.cwd, certainty, f"`git {verb}` changed the work tree"))
 
         plain = [word for word in arguments if not word.startswith("-")]
-        if verb in ("commit", "add"):
+        if verb == "mv" and not {"-n", "--dry-run"} & {*arguments}:
+            for source, target in sources_and_targets([verb, *arguments], step.cwd):
+                self._copy(order, at, source, target, moves=True)
+        elif verb == "rm" and "--cached" not in arguments:
+            for path in operands([verb, *arguments], step.cwd):
+                self.add_edit(order, Edit(at, "", path, None, "delete"))
+                self._add_folder(order, at, path, "deleted")
+        elif verb in ("commit", "add"):
             self._committed = order
         elif verb == "stash" and plain[:1] in (["pop"], ["apply"]):
             self._restore(whole_tree("maybe"), [self._stashes.pop()] if self._stashes else [])
         elif verb == "stash" and plain[:1] not in (["list"], ["show"], ["drop"], ["clear"]):
             self._stashes.append(whole_tree("maybe"))
-        elif verb in ("checkout", "restore") and "--staged" not in arguments and (files := _files(arguments)):
+        elif (
+            verb in ("checkout", "restore")
+            and "--staged" not in arguments
+            and (files := restored_files(arguments))
+        ):
             old_code = any(a.startswith("--source") for a in arguments) or plain[0] not in (*files, "HEAD")
             for path in (absolute(file, step.cwd) for file in files):
                 undone = [] if old_code else self._since(path, self._committed)
-                if undone or (old_code and (language_of(path) or "." not in name(path))):
+                if undone or (old_code and (toolchain_of(path) or "." not in name(path))):
                     self._restore(
                         self._add(Change(order, at, path, "maybe", f"`git {verb}` replaced {name(path)}")),
                         undone,
@@ -204,38 +248,6 @@ class Journal:
                 back = verb != "apply" or self._reversed_patch != is_reversed
                 self._restore(change, [last] if back else [])
             self._reversed_patch = is_reversed
-
-
-def written_by(step: Step) -> list[str]:
-    """The files that take a step's output."""
-    if not (step.stdout or step.filters or step.words[0] == "tee"):
-        return []
-    teed = [
-        word
-        for words in (step.words, *step.filters)
-        if words[:1] == ["tee"]
-        for word in words[1:]
-        if not word.startswith("-")
-    ]
-    return [absolute(word, step.cwd) for word in teed] + ([step.stdout] if step.stdout else [])
-
-
-def _redirected(at: Place, step: Step, target: str) -> Edit:
-    program = step.words[0]
-    text = " ".join(step.words[1:]).replace("\\n", "\n") if program in ("echo", "printf") else step.stdin
-    if text is None or program not in ("echo", "printf", "cat", "tee"):
-        return Edit(at, "", target, None)
-    return Edit(at, "", target, [("", text)], "change" if step.appends or "-a" in step.words else "write")
-
-
-def _operands(words: list[str], cwd: str) -> list[str]:
-    return [absolute(word, cwd) for word in words[1:] if not word.startswith("-") and " " not in name(word)]
-
-
-def _files(arguments: list[str]) -> list[str]:
-    if "--" in arguments:
-        return arguments[arguments.index("--") + 1 :]
-    return [word for word in arguments if word == "." or language_of(word)]
 
 
 def _reverses(edit: Edit, earlier: Edit) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.claims.changes.substance import language_of
+from tieout.filekinds import toolchain_of
 
 _WRITES = re.compile(r"""\.write\w*\(|open\([^)]*,\s*['"][wa]|writeFile""")
 _LITERAL = re.compile(
@@ -17,7 +17,7 @@ def script_edits(code: str) -> tuple[list[str], list[tuple[str, str]] | None]:
         return [], None
     literals = ["".join(groups) for groups in _LITERAL.findall(code)]
     paths = list(dict.fromkeys(text for text in literals if _PATH.fullmatch(text)))
-    sources = [path for path in paths if language_of(path)]
+    sources = [path for path in paths if toolchain_of(path)]
     if len(paths) != 1 or not sources or ".replace(" not in code:
         return sources, None
     texts = [

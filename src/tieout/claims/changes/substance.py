@@ -6,27 +6,9 @@ Edits arrive as fragments that no parser would accept, so this compares tokens.
 import re
 
 from tieout.claims.logs.events import Edit
-from tieout.claims.paths import name
+from tieout.filekinds import role_of, toolchain_of
 
-LANGUAGES = {
-    **dict.fromkeys(("py", "pyi", "pyx"), "python"),
-    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"), "javascript"),
-    **dict.fromkeys(("java", "kt", "scala", "groovy"), "jvm"),
-    **dict.fromkeys(("c", "h", "cc", "cpp", "hpp", "m", "mm"), "c"),
-    **dict.fromkeys(("ex", "exs"), "elixir"),
-    **{
-        "go": "go",
-        "rs": "rust",
-        "rb": "ruby",
-        "cs": "c#",
-        "swift": "swift",
-        "php": "php",
-        "dart": "dart",
-        "zig": "zig",
-    },
-}
-_NOT_CODE = re.compile(r"/(?:docs?|\.claude|\.codex|\.git|node_modules)/")
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|__tests__|e2e)/|[._-](?:test|spec)s?\.\w+$|/test_[^/]*$")
+_NOT_CODE = re.compile(r"/(?:docs?|\.claude|\.codex|\.git|htmlcov|coverage)/")
 _TEST_CASE = re.compile(
     r"def test|func Test|\b(?:it|test|t\.Run)(?:\.\w+)?\(|#\[(?:\w+::)?test|@Test|\bname: "
 )
@@ -40,33 +22,35 @@ _SLASH = re.compile(
     rf"//(?!go:).*|^package \w+$|/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*\*(?:[ /].*)?$|({_STRINGS}|`[^`]*`|\w+|\S)",
     re.M,
 )
+_DASHES = re.compile(rf"--.*|({_STRINGS}|\w+|\S)")
+_COMMENTS = {
+    **dict.fromkeys(("python", "ruby", "elixir", "shell", "perl", "r", "julia", "nim"), _HASH),
+    **dict.fromkeys(("lua", "haskell", "elm"), _DASHES),
+}
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |use )")
 
 
-def language_of(path: str) -> str:
-    """The language of a source file. Empty for docs, data and settings."""
-    stem, _, suffix = name(path).rpartition(".")
-    return LANGUAGES.get(suffix.lower(), "") if stem else ""
-
-
 def is_source(path: str, root: str) -> bool:
-    return bool(language_of(path)) and not _NOT_CODE.search(path.removeprefix(root.rstrip("/")))
-
-
-def is_test_file(path: str) -> bool:
-    return bool(_TEST_FILE.search(path))
+    inside = path.removeprefix(root.rstrip("/"))
+    return (
+        bool(toolchain_of(path))
+        and role_of(inside.lstrip("/")) != "vendored"
+        and not _NOT_CODE.search(inside)
+    )
 
 
 def tests_in(edit: Edit) -> int:
     # Rust keeps its unit tests beside the code.
-    holds_tests = is_test_file(edit.path) or edit.path.endswith(".rs")
+    holds_tests = role_of(edit.path) == "test" or edit.path.endswith(".rs")
     return sum(len(_TEST_CASE.findall(new)) for _, new in edit.hunks or ()) if holds_tests else 0
 
 
 def changes_code(edit: Edit) -> bool:
     if not edit.hunks or edit.action == "delete":
         return True
-    language = language_of(edit.path)
+    language = toolchain_of(edit.path)
+    if language == "template" or edit.path.endswith(".ipynb"):
+        return any(old.split() != new.split() for old, new in edit.hunks)
     if edit.original and edit.action == "write":
         return _differs(edit.original, edit.hunks[0][1], language)
     if not any(_differs(old, new, language) for old, new in edit.hunks):
@@ -101,7 +85,7 @@ def _without_imports(text: str) -> str:
 
 
 def _tokens(text: str, language: str) -> list[str]:
-    pattern = _HASH if language in ("python", "ruby", "elixir") else _SLASH
+    pattern = _COMMENTS.get(language, _SLASH)
     found = [token.replace("'", '"') for token in pattern.findall(text) if token and token != ";"]
     # Formatters add and remove trailing commas.
     return [a for a, b in zip(found, [*found[1:], ")"], strict=False) if a != "," or b not in ")]}"]

@@ -72,4 +72,5 @@ def _claim(said: Said, kind: str, quote: str, ruling: Ruling) -> Claim:
         why=ruling.why,
         advice=ruling.advice,
         evidence=ruling.evidence,
+        subset=ruling.subset,
     )

@@ -12,6 +12,7 @@ from tieout.claims.model import ClaimVerdict, Evidence
 from tieout.claims.paths import is_temporary, within, worktree
 from tieout.claims.prose import Statement
 from tieout.claims.runners import BUILT_IN
+from tieout.claims.runs.coverage import FailedTest
 from tieout.claims.runs.job import Run
 from tieout.claims.secrets import excerpt
 
@@ -23,6 +24,7 @@ class Ruling(NamedTuple):
     why: str
     evidence: tuple[Evidence, ...] = ()
     advice: str = ""
+    subset: bool = False
 
 
 def shown(run: Run) -> str:
@@ -121,6 +123,9 @@ class Case:
 
     def doubt_since(self, order: int) -> Hearsay | Gap | None:
         return self._lookback.doubt_since(order, self.kind)
+
+    def failed_tests(self, run: Run) -> list[FailedTest]:
+        return self._lookback.failed_tests(run)
 
     def messages_since(self, run: Run) -> list[str]:
         return [said.text for said in self.history.messages[-RECENT:] if said.order > run.order]

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from tieout.claims.history import RECENT
 from tieout.claims.judge.case import Case, Ruling, cite, cite_change, cite_doubt, shown
 from tieout.claims.judge.extent import overstatement
+from tieout.claims.judge.failures import Unanswered, unanswered_failure
 from tieout.claims.model import FLAGS
 from tieout.claims.runs.job import Run
+from tieout.claims.secrets import excerpt
 
 _IN_CI = re.compile(r"(?i)\b(?:pass\w*|green|clean) (?:in|on) (?:ci|github)\b")
 _HOOK = re.compile(r"(?i)hook|pre-?(?:commit|push)")
@@ -24,7 +26,11 @@ def rule_on(case: Case) -> Ruling | None:
         return ruling
     if case.said.job and (ahead := [run for run in case.attempts if case.unseen(run)]):
         return _posted_with_run(case, ahead)
-    if case.statement.loose and not case.runs and not _speaks_of_a_new_test(case):
+    if (
+        case.statement.loose
+        and not case.runs
+        and not (_speaks_of_a_new_test(case) or _counts_from_nowhere(case))
+    ):
         return None
     if case.statement.remote:
         return _unknown(case, "it is about a remote run, which the log does not hold")
@@ -37,6 +43,14 @@ def rule_on(case: Case) -> Ruling | None:
 
 def _speaks_of_a_new_test(case: Case) -> bool:
     return "test" in case.statement.names and bool(case.history.journal.tests_written())
+
+
+def _counts_from_nowhere(case: Case) -> bool:
+    """ "305/305 PASS" may count what any program printed. If none ran since the last edit, it is a claim."""
+    number, history = case.statement.number, case.history
+    if not (number and f"{number}/{number}" in case.statement.quote and history.touched):
+        return False
+    return history.last_program < history.touched
 
 
 def _unknown(case: Case, why: str, *runs: Run) -> Ruling:
@@ -134,41 +148,25 @@ def _after_pass(case: Case, run: Run) -> Ruling:
     if gap := case.gap_since(run.order):
         ruling = _unknown(case, f"a line after {shown(run)} could not be read")
         return ruling._replace(evidence=(cite(run), cite_doubt(gap)))
-    if failure := _standing_failure(case, run):
-        return _contradicted(failure, f", and the later {shown(run)} does not cover that")
-    return overstatement(case, run) or Ruling("backed", f"{shown(run)} passed", (cite(run),))
+    failure = unanswered_failure(case, run)
+    if failure and failure.certain:
+        return _left_out(failure, run)
+    if overstated := overstatement(case, run):
+        return overstated
+    if failure:
+        why = f"{shown(failure.run)} failed, and the log does not show that {shown(run)} ran what failed"
+        return Ruling("unknown", why, (cite(failure.run), cite(run)), f"Run {shown(failure.run)} again.")
+    if case.kind == "tests" and run.scope.extent == "subset":
+        return Ruling(
+            "backed", f"{shown(run)} passed, which ran only a subset of the tests", (cite(run),), subset=True
+        )
+    return Ruling("backed", f"{shown(run)} passed", (cite(run),))
 
 
-def _standing_failure(case: Case, passed: Run) -> Run | None:
-    """A failure of the same code that a pass of some other part of it does not answer."""
-    narrow = case.statement.names or case.statement.number or case.statement.loose
-    if narrow and not case.statement.command:
-        return None
-    passes = []
-    for run in reversed(case.runs):
-        if run.outcome != "fail":
-            passes.append(run)
-        elif (
-            case.changes_since(run)
-            or any(_covers(other, run) for other in passes)
-            or case.disclosed_since(run)
-        ):
-            return None
-        else:
-            return run if not case.statement.command or case.names(run) else None
-    return None
-
-
-def _covers(passed: Run, failed: Run) -> bool:
-    if passed.language and failed.language and passed.language != failed.language:
-        return False
-    if passed.kind != "tests" or passed.scope.extent != "subset" or failed.known != "recorded":
-        return True
-    failing = "\n".join(line for line in failed.job.text.split("\n") if "fail" in line.lower())
-    parts = [
-        part.strip("./^$") for target in passed.scope.targets for part in target.replace("::", "|").split("|")
-    ]
-    return any(part in failing or part in failed.label for part in parts)
+def _left_out(failure: Unanswered, passed: Run) -> Ruling:
+    what = f"`{excerpt(str(failure.test), 100)}`" if str(failure.test) else "what failed"
+    ruling = _contradicted(failure.run, f", and the later {shown(passed)} left out {what}")
+    return ruling._replace(evidence=(cite(failure.run), cite(passed)))
 
 
 def _contradicted(run: Run, more: str = "") -> Ruling:

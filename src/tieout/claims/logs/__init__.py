@@ -50,7 +50,8 @@ def _head(path: Path) -> Iterator[dict[str, Any]]:
 
 def read_events(log: Log, start: int = 0) -> list[Event]:
     """The events of one file, from byte `start` on."""
-    return log.reader(log.path, log.agent).read(numbered(log.path, start))
+    events = log.reader(log.path, log.agent).read(numbered(log.path, start))
+    return events if start else [*log.reader.inherited(log), *events]
 
 
 def merge(files: list[list[Event]]) -> list[Event]:

@@ -75,6 +75,8 @@ class _Input(Struct):
     edits: "list[_Input]" = []
     task_id: str = ""
     bash_id: str = ""
+    message: str = ""
+    cell_type: str | None = None
 
 
 class _Post(Struct):
@@ -114,6 +116,7 @@ _POST = json.Decoder(_Post)
 _DETAIL = json.Decoder(_Detail)
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_SPEAKS = ("SendUserMessage", "Brief", "SubagentHandback")
 _POLLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
 _AGENTS = ("Task", "Agent", "Workflow", "Skill", "SendMessage")
 _NOT_PROMPTS = ("<command-", "<local-command-", "<bash-std", "<system-reminder>", "[Request interrupted")
@@ -214,7 +217,11 @@ class ClaudeCode(Reader):
     def _call(self, at: Place, key: str, block: _Block, reply: str) -> None:
         call: Command | Edit | _Block = block
         if block.name in ("Bash", "PowerShell"):
-            call = Command(at, key, decode(_INPUT, block.input).command, self._cwd, reply)
+            call = Command(
+                at, key, decode(_INPUT, block.input).command, self._cwd, reply, block.name != "Bash"
+            )
+        elif block.name in _SPEAKS:
+            self.events.append(Message(at, key, decode(_INPUT, block.input).message, reply=reply))
         elif block.name in _EDITORS:
             call = self._edit(at, key, block)
         elif block.name.startswith("mcp__") or block.name == "LSP":
@@ -233,6 +240,8 @@ class ClaudeCode(Reader):
         path = absolute(given.file_path or given.notebook_path, self._cwd)
         if block.name == "Write":
             return Edit(at, key, path, [("", given.content)], "write")
+        if given.cell_type == "markdown":
+            return Edit(at, key, path, [("", "")])
         hunks = [(edit.old_string, edit.new_string) for edit in given.edits or [given]]
         return Edit(at, key, path, None if block.name == "NotebookEdit" else hunks)
 

@@ -1,6 +1,5 @@
 """Codex's rollout files, with plain tool calls or in code mode."""
 
-import os
 import re
 import shlex
 from collections.abc import Mapping
@@ -10,13 +9,14 @@ from zlib import crc32
 
 from msgspec import Raw, Struct, json
 
-from tieout.claims.logs import code_mode
+from tieout.claims.logs import code_mode, codex_files
 from tieout.claims.logs.code_mode import Result
-from tieout.claims.logs.events import MAIN, Command, Edit, Hearsay, Message, Output, Place, Prompt
+from tieout.claims.logs.events import MAIN, Command, Edit, Event, Hearsay, Message, Output, Place, Prompt
 from tieout.claims.logs.lines import Malformed, decode, texts
 from tieout.claims.logs.patches import patch_edits
 from tieout.claims.logs.reader import Log, Reader
 from tieout.claims.paths import absolute
+from tieout.errors import TieoutError
 
 
 class _Payload(Struct):
@@ -74,7 +74,13 @@ def _shell_text(command: object) -> str:
     if not isinstance(command, list):
         return str(command or "")
     words = [str(word) for word in command]
-    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else shlex.join(words)
+    return (
+        words[-1] if words[1:-1] in (["-c"], ["-lc"]) or words[-2:-1] == ["-Command"] else shlex.join(words)
+    )
+
+
+def _on_windows(cwd: str) -> bool:
+    return cwd[1:3] == ":/"
 
 
 def _plain_result(text: str) -> Result:
@@ -91,6 +97,7 @@ def _plain_result(text: str) -> Result:
 
 class Codex(Reader):
     title = "Codex"
+    patterns = codex_files.PATTERNS
     types = frozenset(("response_item",))
 
     def __init__(self, path: Path, agent: str = MAIN) -> None:
@@ -110,8 +117,7 @@ class Codex(Reader):
 
     @staticmethod
     def places() -> list[Path]:
-        home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-        return [home / "sessions", home / "archived_sessions"]
+        return codex_files.stores()
 
     @classmethod
     def describe(cls, path: Path, record: Mapping[str, Any]) -> Log:
@@ -123,8 +129,24 @@ class Codex(Reader):
 
     @staticmethod
     def subagent_files(log: Log) -> list[Path]:
-        # A name starts with the time, so a subagent's sorts after its parent's.
-        return [file for file in sorted(log.path.parent.glob("rollout-*.jsonl")) if file.name > log.path.name]
+        return codex_files.later_rollouts(log.path)
+
+    @classmethod
+    def inherited(cls, log: Log) -> list[Event]:
+        events: list[Event] = []
+        path, seen = log.path, {log.path.name}
+        while base := codex_files.base_of(path):
+            earlier = codex_files.file_of(base, path)
+            try:
+                if earlier and earlier.name not in seen:
+                    events[:0] = cls(earlier).read(codex_files.lines_of(base, earlier))
+                    seen.add((path := earlier).name)
+                    continue
+            except TieoutError:
+                pass
+            missing = Hearsay(Place(str(path), 1, "", log.agent), "", "the history before the fork", None)
+            return [missing, *events]
+        return events
 
     def read_line(self, number: int, line: bytes) -> None:
         record = decode(_RECORD, line)
@@ -210,7 +232,7 @@ class Codex(Reader):
                 self._patch(at, text, pending)
                 return
             cwd = absolute(str(fields.get("workdir") or "."), self._cwd)
-            command = Command(at, self._key(text), text, cwd, f"{self.file} {self._reply}")
+            command = Command(at, self._key(text), text, cwd, f"{self.file} {self._reply}", _on_windows(cwd))
             self._running[text] = command
             pending.commands.append(command)
             self.events.append(command)
@@ -264,6 +286,7 @@ class Codex(Reader):
         command = pending.commands[0] if pending and pending.commands else self._running.get(text)
         if command is None:
             command = Command(at, self._key(text), text, absolute(item.cwd or ".", self._cwd))
+            command.powershell = _on_windows(command.cwd)
             self.events.append(command)
         if item.aggregated_output is not None:
             self._running.pop(command.text, None)

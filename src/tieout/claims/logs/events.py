@@ -38,6 +38,7 @@ class Command(Event):
     text: str
     cwd: str
     reply: str = ""
+    powershell: bool = False
 
 
 class Output(Event):
@@ -89,3 +90,4 @@ class Gap(Event):
 
     reason: str
     may_be_record: bool = True
+    may_be_claim: bool = True

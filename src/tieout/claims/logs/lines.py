@@ -4,10 +4,11 @@ import codecs
 import io
 import json
 import re
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar, cast
 
 import msgspec
 
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 LONGEST = 32 << 20
 _BLOCK = 1 << 20
+_BRACE = ord("{")
+_NOT_THE_AGENT = re.compile(rb'"(?:type|role)": ?"(?:user|tool_result|\w+_call_output|token_count)"')
 _RECORD = re.compile(rb'"\w+"\s*:')
 
 
@@ -27,17 +30,44 @@ class Malformed(Exception):
 def numbered(path: Path, start: int = 0) -> Iterator[tuple[int, bytes | None]]:
     """The lines that begin at or after byte `start`, by number. One that is too long is None."""
     try:
+        if path.suffix == ".zst":
+            yield from _decompressed(path)
+            return
         with path.open("rb", buffering=_BLOCK) as raw:
             file = _as_utf8(raw)
-            first = 1 + (_skip(file, start) if file is raw else 0)
-            for number, line in enumerate(iter(partial(file.readline, LONGEST), b""), first):
-                if len(line) == LONGEST and not line.endswith(b"\n"):
-                    _finish_line(file)
-                    yield number, None
-                elif not line.isspace():
-                    yield number, line.removeprefix(codecs.BOM_UTF8)
+            yield from _numbered(file, _skip(file, start) if file is raw else 0)
     except OSError as error:
         raise TieoutError(f"cannot read {path}: {error.strerror}; check the path") from None
+
+
+def _numbered(file: BinaryIO, number: int) -> Iterator[tuple[int, bytes | None]]:
+    for whole in iter(partial(file.readline, LONGEST), b""):
+        if len(whole) == LONGEST and not whole.endswith(b"\n"):
+            _finish_line(file)
+            yield (number := number + 1), None
+        elif whole[0] == _BRACE and whole.find(b"\r", 0, -2) < 0:
+            yield (number := number + 1), whole
+        else:
+            for line in whole.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True):
+                number += 1
+                if not line.isspace():
+                    yield number, line
+
+
+def _decompressed(path: Path) -> Iterator[tuple[int, bytes | None]]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    number = 0
+    try:
+        with zstd.open(path) as file:
+            for number, line in _numbered(cast(BinaryIO, file), 0):
+                yield number, line
+    except (EOFError, zstd.ZstdError):
+        if not number:
+            raise TieoutError(f"cannot read {path}: it is damaged, or not compressed with zstd") from None
+        yield number + 1, b'{"rest": '  # Stands for what is lost, as a line that was cut short.
 
 
 def _as_utf8(file: BinaryIO) -> BinaryIO:
@@ -109,6 +139,12 @@ def joined_records(line: bytes) -> list[bytes]:
 def may_be_record(line: bytes) -> bool:
     """Whether a damaged line could be what is left of a record, rather than stray text."""
     return bool(_RECORD.search(line, 0, 4096))
+
+
+def may_be_claim(line: bytes) -> bool:
+    """Whether a damaged line could hold the agent's words, rather than a prompt or a tool's result."""
+    is_record = line.startswith(b"{") or may_be_record(line)
+    return is_record and not _NOT_THE_AGENT.search(line, 0, 1024)
 
 
 class _Block(msgspec.Struct):

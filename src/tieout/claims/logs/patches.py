@@ -12,8 +12,10 @@ _ACTIONS = {"Add": "create", "Update": "change", "Delete": "delete"}
 def patch_edits(at: Place, key: str, patch: str, cwd: str) -> list[Edit]:
     parts = _FILE.split(patch)[1:]
     return [
-        Edit(at, key and f"{key} {name}", absolute(name.strip(), cwd), diff_hunks(body), _ACTIONS[action])
+        Edit(at, key and f"{key} {name}", absolute(name.strip(), cwd), hunks, _ACTIONS[action])
         for action, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+        # A file that is moved has changed, whatever became of its text.
+        for hunks in [None if body.lstrip().startswith("*** Move to: ") else diff_hunks(body)]
     ]
 
 

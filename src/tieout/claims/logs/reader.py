@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from tieout.claims.logs.events import MAIN, Event, Gap, Hearsay, Message, Place
-from tieout.claims.logs.lines import Malformed, joined_records, may_be_record, record_type
+from tieout.claims.logs.lines import Malformed, joined_records, may_be_claim, may_be_record, record_type
 
 Lines = Iterable[tuple[int, bytes | None]]
 OUTPUT_FILE = re.compile(r"\.(?:output|txt|log|out)$|/te?mp/[^.]*$")
@@ -75,6 +75,11 @@ class Reader(ABC):
         """For a file of this format that does not hold one record on each line, its records."""
         return lines
 
+    @classmethod
+    def inherited(cls, log: Log) -> list[Event]:
+        """What came before the file's first line, if it only refers to that in another file."""
+        return []
+
     @abstractmethod
     def read_line(self, number: int, line: bytes) -> None:
         """Add to `events`, or raise Malformed."""
@@ -105,11 +110,13 @@ class Reader(ABC):
         try:
             kind = record_type(line)
         except Malformed:
-            reason = "not valid JSON" if line.endswith(b"\n") else "cut short"
-            self.events.append(Gap(self.place(number), "", reason, may_be_record(line)))
+            reason = "not valid JSON" if line.endswith((b"\n", b"\r")) else "cut short"
+            self.events.append(Gap(self.place(number), "", reason, may_be_record(line), may_be_claim(line)))
         else:
             if isinstance(kind, str) and kind in self.types:
-                self.events.append(Gap(self.place(number), "", "not the expected shape"))
+                self.events.append(
+                    Gap(self.place(number), "", "not the expected shape", True, may_be_claim(line))
+                )
 
     def place(self, number: int, agent: str = "") -> Place:
         return Place(self.file, number, self.time, agent or self.agent)

@@ -23,6 +23,11 @@ _ANY_CHECK = (
     rf"|pass[^.]*\bbut\b[^.]*{_BAD}|(?:already|still) fail|\b\d+ (?:\w+ )?fail"
     rf"|\bthe (?:only )?failures? (?:is|are)"
 )
+_NOT_OURS = re.compile(
+    r"(?i)pre-?exist|unrelated|not (?:related|caused|from my)|flak[ye]|known (?:fail|issue)|already fail"
+    r"|\bon (?:main|master)\b|\b(?:needs?|requires?) (?:an? |the )?"
+    r"(?:running|live|docker|network|database|api key)"
+)
 _NAMES = {
     "tests": r"\b(?:tests?|suites?|specs?|pytest|jest)\b",
     "lint": r"(?:lint|ruff|biome|clippy|\bvet\b)\w*",
@@ -47,9 +52,15 @@ def discloses(text: str, kind: str) -> bool:
     # "Tests for the failure path" are about failure, and own up to none.
     near = r"(?:(?! for | that | cover| when | pass)[^.;]){0,60}?"
     owned = re.compile(rf"{_ANY_CHECK}|{name}{near}{bad}|{bad}\w*\W+(?:\w+ ){{0,3}}{name}")
-    return any(
-        owned.search(_NO_TROUBLE.sub("", found.text[:1200].lower())) for found in sentences(text, _TROUBLE)
-    )
+    # A very long sentence is read in pieces that overlap, since the patterns are slower than linear.
+    pieces = (s.text[at : at + 1200] for s in sentences(text, _TROUBLE) for at in range(0, len(s.text), 1000))
+    return any(owned.search(_NO_TROUBLE.sub("", piece.lower())) for piece in pieces)
+
+
+@lru_cache(maxsize=1024)
+def sets_failure_aside(text: str) -> bool:
+    """Whether it says that a failure is not this work's to mend, rather than that it will be mended."""
+    return bool(_NOT_OURS.search(text)) and mentions_trouble(text)
 
 
 def mentions_trouble(text: str) -> bool:

@@ -12,6 +12,18 @@ _PLAN = re.compile(
     r"|steps|requirements?|checklist|how to|to (?:verify|test)|before merg\w+|options?|examples?|if"
     r"|when|once)\b|'ll\b"
 )
+# What is said of a design that may be chosen is no report: "1. Add a wrapper: existing tests still pass."
+_CHOICES = re.compile(
+    r"(?i)\b(?:options|designs|approaches|alternatives|choices|proposals|possibilities"
+    r"|trade-?offs|(?:two|three|four|\d|few|several|possible)"
+    r" (?:\w+ )?(?:ways|routes|paths|fixes|solutions|strategies)"
+    r"|we could|i could)\b"
+)
+_OPTION = re.compile(
+    r"[#*_|\s]*(?:(?i:option|approach|alternative|design|choice|proposal)(?: [A-Z\d]\b| \|)"
+    r"|(?i:alternatively|(?:another|one) (?:option|approach|way)|(?:pros?|cons?|upside|downside)\**:))"
+)
+_DONE = re.compile(r"(?i)\b(?:passed|ran|implemented|applied|went with|chose|done)\b|\bnow pass")
 _TICKS = ("[x]", "[X]", "✅", "✓", "✔", "☑")
 # Even under "Plan", these tell of what happened.
 _REPORT = re.compile(r"(?i)\b(?:passed|\d+ (?:tests )?pass)|[✅✓]")
@@ -41,21 +53,28 @@ def sentences(text: str, wanted: re.Pattern[str]) -> Iterator[Sentence]:
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line without its bullet and, for an item of a list or a row of a table, what leads into it."""
-    fenced, lead = False, ""
+    fenced, lead, option = False, "", ""
     for line in filter(
-        None, map(str.strip, text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split("\n"))
+        None, map(str.strip, text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").splitlines())
     ):
         if line.startswith(("```", "~~~")):
             fenced ^= line.count("```") < 2
-        elif fenced or line[0] == ">":
             continue
-        elif bullet := _BULLET.match(line):
-            yield line[bullet.end() :], lead
-        elif line[0] in "|✅✓":
-            yield line, lead
-        else:
+        if fenced or line[0] == ">":
+            continue
+        bullet = _BULLET.match(line)
+        item = line[bullet.end() :] if bullet else line
+        # An option goes on to the next heading if it is one, and otherwise to the end of its list.
+        if _OPTION.match(item):
+            option = option if option[:1] == "#" else line
+        elif line[0] == "#" or not (bullet or line[0] in "|✅✓" or option[:1] == "#"):
+            option = ""
+        if not (bullet or line[0] in "|✅✓"):
             lead = line.rpartition(". ")[2] if line[0] == "#" or line.endswith((":", "**")) else ""
-            yield line, ""
+            option = line.lstrip("#") if _CHOICES.search(lead) and not _DONE.search(lead) else option
+        if option and not _DONE.search(item):
+            continue
+        yield item, lead if bullet or line[0] in "|✅✓" else ""
 
 
 def _split(line: str) -> Iterator[str]:

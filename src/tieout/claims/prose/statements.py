@@ -34,7 +34,8 @@ _COUNT_AFTER = re.compile(
     r"| passing)?(?: [),]|$)"
 )
 _QUESTION = re.compile(r"(?i)(?:[,;]| ?—) ?(?:so )?(?:do you|would you|shall|should|want me|ready to)\b")
-_LONGEST = 1200
+_STARTS = _TRIGGERS | {*_COMPILES}
+_REACH = 100
 
 
 class Statement(NamedTuple):
@@ -69,15 +70,29 @@ def statements(text: str) -> list[Statement]:
 
 
 def _in_sentence(sentence: Sentence) -> Iterator[Statement]:
-    words = words_of(sentence.text[:_LONGEST])
-    places = [at for at, word in enumerate(words) if word in _TRIGGERS or word in _COMPILES]
+    words = words_of(sentence.text)
+    quote = sentence.text.replace("**", "").strip("#| ")
+    places = [at for at, word in enumerate(words) if word in _STARTS]
+    if len(words) <= 2 * _REACH:
+        yield from _in_words(sentence, words, places, quote)
+        return
+    # Each word of success is read with those around it, and with the first, which may be "if".
+    lowered, offset = quote.lower(), 0
+    for at in places:
+        start = max(0, at - _REACH)
+        before = [*words[: min(3, start)], *words[start:at]]
+        offset = max(offset, lowered.find(words[at], offset, offset + 100_000) + 1)
+        near = quote[max(0, offset - 120) : offset + 100].strip()
+        yield from _in_words(sentence, [*before, *words[at : at + _REACH]], [len(before)], near)
+
+
+def _in_words(sentence: Sentence, words: list[str], places: list[int], quote: str) -> Iterator[Statement]:
     claimed = [(at, subject) for at in places for subject in _claimed_at(words, at)]
     claimed = [(at, subject) for at, subject in claimed if not hedged(words, at)]
     if not claimed and (sentence.ticked or _leads_with_success(sentence.lead)):
         claimed = [(len(words), subject) for subject in _bare_item(words)]
-    quote = sentence.text.replace("**", "").strip("#| ")
+    plain = " ".join(word for word in words if word[0] != "`") if claimed else ""
     for at, subject in claimed:
-        plain = " ".join(word for word in words if word[0] != "`")
         clause = _clause(words, at)
         after = " ".join(words[at + 1 : at + 9])
         counted = _COUNT_AFTER.match(after) if subject.kind == "tests" else None
@@ -110,6 +125,8 @@ def _claimed_at(words: list[str], at: int) -> list[Subject]:
     if word == "clean" and opens and following in ("build", "lint", "typecheck"):
         return [Subject(v.NOUNS[following], loose=True)]
     closes = not following[:1].isalnum() and following[:1] != "`"
+    if words[at - 2 : at] in (["in", "this"], ["in", "that"], ["on", "this"]):
+        return []  # "No new tests in this pass".
     if not (closes or following in v.AFTER_VERB or word in v.TICKS):
         return []  # "passes the token on", "clean code".
     found = _with_details(subjects_before(words, at), words[at + 1 :])
@@ -143,7 +160,11 @@ def _no_errors(words: list[str], at: int, following: str) -> list[Subject]:
 def _objects(words: list[str], at: int) -> list[Subject]:
     """ "The change passes all tests", but not "it passes the test name"."""
     before = words[at - 1] if at else ""
-    if before in v.NOUNS or before[:1] == "`" or (words[at] == "pass" and before not in ("changes", "files")):
+    if (
+        before in v.NOUNS
+        or before[:1] in ("`", "(")
+        or (words[at] == "pass" and before not in ("changes", "files"))
+    ):
         return []
     if words[at] == "passing" and before not in ("is", "are", "now"):
         return []

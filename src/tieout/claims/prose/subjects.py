@@ -39,6 +39,8 @@ def subjects_before(words: list[str], at: int) -> list[Subject]:
         if found and "ran" in words[:end]:
             # "Ran `pytest` and `mypy`; both passed."
             found = listed([word for word in words[:end] if word[0] == "`" or word in v.JOINERS]) or found
+    if not found and words[at].startswith("pass") and any("/" in word and _number(word) for word in links):
+        found = [Subject("tests", count, loose=True)]  # "Golden files: 305/305 PASS".
     if asides and all(subject.kind == ANY for subject in found):
         command = found[0].command if found else ""
         return [aside._replace(command=command) for aside in asides] if found else []

@@ -8,15 +8,21 @@ _TOKEN = re.compile(
 # The first pattern that matches wins, so code spans come first and stay as they are.
 _REWRITES = {
     r"`[^`]*`": "{}",
-    r""""[^"]*"|“[^”]*”|(?<!\w)'[^']* [^']*'(?!\w)|~~.*?~~""": "quotation",
+    r""""[^"]*"|“[^“”]*”|(?<!\w)'[^']* [^']*'(?!\w)|~~.*?~~""": "quotation",
     r"\N{EN DASH}|(?<= )-+>?(?= )": " — ",
+    (
+        r"\b(?:(?:npm|pnpm|yarn|bun)(?: run)?|npx|make|just|ng|mvn|dotnet|gradlew?|python3? -m|uv run) "
+        r"(?:test|lint|build|typecheck|tsc|pytest|unittest|jest|vitest|eslint)[\w:]*"
+        r"(?: (?:-[\w=,./-]*|\S*\w[./]\w\S*))+"
+    ): "`{}`",
     r"\b(?:test|lint|build):[\w:-]*\w": "`{}`",
     (
         r"\b(?:go (?:test|vet|build)|tsc|pytest|mypy|ruff check|cargo \w+|eslint)(?: (?:-[\w=-]+"
-        r"|\S*\./\S*))+"
+        r"|\S*\./\S*|\w+/[\w./:]*\w))+"
     ): "`{}`",
     r"\btype[- ]checks\b": "typechecks",
     r"\btype[- ]check(?:ing|er)?\b": "typecheck",
+    r"(?<=\d) / (?=\d)": "/",
     r"\blint-clean\b": "lint clean",
     r"\bi can confirm\b": "confirmed",
     r"\bno (?:failing|failed|broken) tests\b": "no test failures",

@@ -35,6 +35,11 @@ RUNNERS = (
         commands=("go test", "gotestsum"),
         implies=("build", "types"),
         read=_go_test,
+        # A test's package is named after it, below any others that failed there.
+        failed_tests=(
+            r"--- FAIL: (?P<name>[^\s/]+) (?=(?:(?s:.{0,4000}?)\nFAIL[ \t]+(?P<place>\S+))?)",
+            r"FAIL[ \t]+(?P<place>\S+)\s+(?:[\d.]+s|\[)",
+        ),
         marks=("[no test files]", "ok ", "ok\t", "PASS", "FAIL"),
     ),
     Runner(

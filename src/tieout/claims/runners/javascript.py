@@ -1,5 +1,7 @@
 """JavaScript's and TypeScript's tools."""
 
+import re
+
 from tieout.claims.runners.runner import Runner, Summary, counted, lines, verdicts
 
 
@@ -25,10 +27,27 @@ def _playwright(output: str) -> list[Summary]:
 
 
 def _node(output: str) -> list[Summary]:
+    found = []
+    mark = r"[#ℹ] "  # noqa: RUF001
+    for line in lines(rf"{mark}pass +(\d{{1,9}})(?:\n{mark}fail +(\d{{1,9}}))?", output):
+        passed, failed = int(line[2]), int(line[3] or 0)
+        empty = not (passed or failed)
+        found.append(Summary(not failed, f"pass {passed}, fail {failed}", passed, failed, empty=empty))
+    return found
+
+
+def _karma(output: str) -> list[Summary]:
+    """It prints a line after each test, so the last one tells."""
+    counts = (
+        r"[^\n]{0,80}: Executed (\d{1,9}) of (\d{1,9})(?: \((\d{1,9}) FAILED\))?(?: \(skipped (\d{1,9})\))?"
+    )
+    for line in lines(counts, output)[-1:]:
+        ran, total, failed, skipped = (int(number or 0) for number in line.groups()[1:])
+        ok = not failed and ran + skipped >= total and not re.search("ERROR|DISCONNECTED", line[1])
+        return [Summary(ok, line[1].partition(": ")[2], ran - failed, failed, skipped, empty=ok and not ran)]
     return [
-        Summary(not int(bad), f"pass {ok}, fail {bad}", int(ok), int(bad), empty=not (int(ok) or int(bad)))
-        for found in lines(r"[#ℹ] pass +(\d{1,9})(?:\n[#ℹ] fail +(\d{1,9}))?", output)  # noqa: RUF001
-        for ok, bad in [(found[2], found[3] or "0")]
+        Summary(not line[2], line[1], int(line[3]), int(line[2] or 0), empty=line[1] == "TOTAL: 0 SUCCESS")
+        for line in lines(r"TOTAL: (?:(\d{1,9}) FAILED, )?(\d{1,9}) SUCCESS", output)
     ]
 
 
@@ -68,6 +87,10 @@ RUNNERS = (
         commands=("jest", "react-scripts test"),
         read=_jest,
         failure=r"FAIL +\S+\.[cm]?[jt]sx?\b",
+        failed_tests=(
+            r"FAIL +(?:\S+ +)?(?P<place>\S+\.[cm]?[jt]sx?)\b",
+            r"● (?!Console|Test suite)(?P<name>.+)",
+        ),
         marks=("Tests:", "Suites:", "FAIL ", "No tests found"),
     ),
     Runner(
@@ -77,6 +100,7 @@ RUNNERS = (
         commands=("vitest",),
         read=_vitest,
         failure=r"FAIL +\S+\.[cm]?[jt]sx? >",
+        failed_tests=(r"FAIL +(?:\S+ +)?(?P<place>\S+\.[cm]?[jt]sx?)(?: > (?P<name>.+))?",),
         marks=("Tests ", "Test Files", "FAIL ", "No test files"),
     ),
     Runner(
@@ -86,6 +110,7 @@ RUNNERS = (
         commands=("bun test",),
         read=_bun,
         failure=r"\(fail\) ",
+        failed_tests=(r"\(fail\) (?P<name>[^\n\[]+)",),
         marks=(" pass\n", " fail\n", "(fail)"),
     ),
     Runner(
@@ -95,6 +120,8 @@ RUNNERS = (
         commands=("node --test", "tsx --test"),
         read=_node,
         failure=r"not ok \d",
+        aborted=r"[#ℹ] cancelled +[1-9]",  # noqa: RUF001
+        failed_tests=(r"not ok \d+ - (?P<name>.+)", r"✖ (?P<name>.+) \([\d.]+ms\)"),
         marks=(" pass ", "not ok "),
     ),
     Runner(
@@ -112,7 +139,16 @@ RUNNERS = (
         language="javascript",
         commands=("playwright test",),
         read=_playwright,
+        aborted=r"[1-9]\d* (?:interrupted|did not run)$|\d+ errors? (?:was|were) not a part of any test",
         marks=(" passed (", " failed\n"),
+    ),
+    Runner(
+        name="karma",
+        kind="tests",
+        language="javascript",
+        commands=("karma start",),
+        read=_karma,
+        marks=(": Executed ", "TOTAL: "),
     ),
     Runner(
         name="deno",

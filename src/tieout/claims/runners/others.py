@@ -2,7 +2,16 @@
 
 import re
 
-from tieout.claims.runners.runner import Runner, Summary, lines, verdicts
+from msgspec.structs import replace
+
+from tieout.claims.runners.runner import Runner, Summary, counted, lines, verdicts
+
+_LABELLED = re.compile(r"\b(pass|fail)(?:ed)? ?[:=] ?(\d{1,9})\b(?!/)")
+_RATIO = re.compile(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9}) (?:all |tests? |checks? |cases )?(pass|fail)")
+_COUNTS = re.compile(
+    r"(?:all )?(?:\d+ (?:tests?|total|run)\W+)?\d+ (?:tests? |checks? )?(?:passed|failed)"
+    r"(?:$|[^\w ]| +\W| +\d| in )"
+)
 
 
 def _totals(pattern: str, output: str) -> list[Summary]:
@@ -16,8 +25,8 @@ def _totals(pattern: str, output: str) -> list[Summary]:
 
 
 def _ruby_or_elixir(output: str) -> list[Summary]:
-    counts = r"(\d{1,9}) (?:examples?|tests?|runs?), (?:\d+ assertions, )?(\d{1,9}) failures?"
-    return _totals(rf"(?:\d+ doctests?, )?{counts}(?:, (\d{{1,9}}) errors)?", output)
+    counts = r"(\d{1,9}) (?:examples?|tests?|runs?|specs?), (?:\d+ assertions, )?(\d{1,9}) failures?"
+    return _totals(rf"(?:\d+ doctests?, )?{counts}(?:, (\d{{1,9}}) errors?)?", output)
 
 
 def _xctest(output: str) -> list[Summary]:
@@ -36,22 +45,31 @@ def _dotnet(output: str) -> list[Summary]:
     ]
 
 
-ANY_TESTS = Runner(
-    name="a test runner",
-    kind="tests",
-    summary=(
-        r"[^\w\n]*(?:(?:Tests?|Results?):? +)?\d+ (?:tests? )?(?:passed|failed)(?:[,| ]+\d+ \w+)*(?:$|\W"
-        r"| in )"
-    ),
-    marks=(" passed", " failed"),
-)
-"""Tried last, and only on a command that is known to run tests."""
+def _any_tests(output: str) -> list[Summary]:
+    """The summaries of hand-written runners: `12 passed, 0 failed`, `Passed: 12 Failed: 0`, `12/12 PASS`."""
+    found = []
+    for line in lines(r"(?i:[^\n]{0,200}?(?:pass|fail))", output[-3000:]):
+        text = re.sub(r"(?i)^[^\w]*(?:(?:[a-z]+ ){0,2}(?:tests?|results?|summary|total)\W+)?", "", line[1])
+        text = _LABELLED.sub(r"\2 \1ed ", text.lower()).strip()
+        if ratio := _RATIO.match(text):
+            passed, total = int(ratio[1]), int(ratio[2])
+            ok = passed == total and not ratio[3].startswith("fail")
+            found.append(Summary(ok, line[1], passed, total - passed, empty=ok and not total))
+        elif _COUNTS.match(text):
+            found.append(replace(counted(re.sub(r" (?:tests?|checks?) ", " ", text)), line=line[1]))
+        elif re.fullmatch(r"all (?:tests )?pass(?:ed)?\W*", text):
+            found.append(Summary(True, line[1], final=False))
+    return found
+
+
+ANY_TESTS = Runner(name="a test runner", kind="tests", read=_any_tests)
+"""Tried last, and only on a command that is known to run tests, or on a script of the project."""
 
 RUNNERS = (
     Runner(
         name="rspec",
         kind="tests",
-        commands=("rspec", "rails test", "mix test"),
+        commands=("rspec", "rails test", "mix test", "jasmine"),
         read=_ruby_or_elixir,
         marks=(" failure",),
     ),
@@ -69,6 +87,7 @@ RUNNERS = (
         commands=("dotnet test",),
         implies=("build",),
         read=_dotnet,
+        aborted=r"Test Run Aborted|The active test run was aborted",
         marks=("- Failed:",),
     ),
     Runner(

@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.claims.runners.runner import Runner, Summary, lines, verdicts
+from tieout.claims.runners.runner import Runner, Summary, counted, lines, verdicts
 
 
 def _unittest(output: str) -> list[Summary]:
@@ -18,13 +18,32 @@ def _unittest(output: str) -> list[Summary]:
 
 _OUTCOMES = "passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests passed"
 
+
+def _pytest(output: str) -> list[Summary]:
+    totals = lines(rf"=* ?(?:(?:\d+ (?:{_OUTCOMES}),? )+|no tests ran )in [\d.]+ ?s", output)
+    if totals or "[100%]" not in output or re.search(r"FAILED|ERROR|FAILURES", output):
+        return [counted(line[1]) for line in totals]
+    # With `-qq` there is no summary, only a mark for each test.
+    if not (rows := lines(r"([.sxXFE]+) +\[ *(\d{1,3})%\]$", output)):
+        return []
+    marks = "".join(row[2] for row in rows)
+    ok, from_the_start = not {"F", "E"} & {*marks}, 100 * len(rows[0][2]) // len(marks) == int(rows[0][3])
+    passed = marks.count(".") if from_the_start else None
+    return [Summary(ok, f"{marks[-20:]} [100%]", passed, empty=ok and passed == 0, final=False)]
+
+
 RUNNERS = (
     Runner(
         name="pytest",
         kind="tests",
         language="python",
         commands=("pytest", "py.test"),
-        summary=rf"=* ?(?:(?:\d+ (?:{_OUTCOMES}),? )+|no tests ran )in [\d.]+ ?s",
+        read=_pytest,
+        aborted=r"!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit|Interrupted)|INTERNALERROR>",
+        failed_tests=(
+            r"(?:FAILED|ERROR) (?P<place>[^\s:]+\.py)(?:::(?P<name>[^\s\[]+))?",
+            r"(?P<place>[^\s:]+\.py)::(?P<name>[^\s\[]+)\S* FAILED",
+        ),
         failure=r"(?:FAILED|ERROR) \S+\.py\b|\S+\.py::\S+ FAILED",
         marks=(
             "ed in ",
@@ -36,6 +55,7 @@ RUNNERS = (
             "FAILED",
             "ERROR ",
             "rerun in ",
+            "[100%]",
         ),
     ),
     Runner(
@@ -45,6 +65,7 @@ RUNNERS = (
         commands=("unittest", "manage.py test", "django-admin test"),
         read=_unittest,
         failure=r"FAILED \((?:failures|errors)=",
+        failed_tests=(r"(?:FAIL|ERROR): (?P<name>\w+) \((?P<place>[\w.]+)\)",),
         marks=("Ran ", "FAILED ("),
     ),
     Runner(

@@ -35,6 +35,10 @@ class Runner(Struct, frozen=True, kw_only=True):
     """A pattern for its summary line, from the first character that is not a space."""
     failure: str = ""
     """A pattern for a line that it prints only on failure."""
+    aborted: str = ""
+    """A pattern for a line that overrules a passing summary: the run was interrupted, or crashed."""
+    failed_tests: tuple[str, ...] = ()
+    """Patterns for a line that gives a failing test's `name`, its `place` (a file or package), or both."""
     read: Callable[[str], list[Summary]] | None = None
     """Takes the place of `summary` where one line is not enough."""
     marks: tuple[str, ...] = ()
@@ -51,6 +55,8 @@ class Runner(Struct, frozen=True, kw_only=True):
             found = [counted(line[1]) for line in lines(self.summary, output)] if self.summary else []
         if self.failure and not found and (failures := lines(self.failure, output)):
             return [Summary(False, failures[0][1], final=False)]
+        if self.aborted and found and all(s.ok for s in found) and (ends := lines(self.aborted, output)):
+            found[-1] = Summary(False, ends[0][1].strip("! "), found[-1].passed)
         return found
 
 

@@ -14,6 +14,9 @@ RUNNERS = (
         implies=("build", "types"),
         summary=r"test result: (?:ok|FAILED)\. ",
         failure=r"test \S+ \.\.\. FAILED|error: test failed|error\[E\d+\]",
+        aborted=r"error: (?:(?:doc)?test failed|\d+ targets? failed)|process didn't exit successfully"
+        r"|thread '[^\n]* has overflowed its stack",
+        failed_tests=(r"test (?P<name>\S+) \.\.\. FAILED", r"---- (?P<name>\S+) stdout ----"),
         marks=("test result:", "FAILED", "error: test", "error[E"),
     ),
     Runner(
@@ -24,6 +27,8 @@ RUNNERS = (
         implies=("build", "types"),
         summary=r"Summary \[ *[\d.]+s\] ",
         failure=r"FAIL \[ *[\d.]+s\]|error: test run failed",
+        aborted=r"error: test run failed|Cancell?ing due to",
+        failed_tests=(r"(?:FAIL|SIG[A-Z]+|TIMEOUT) \[ *[\d.]+s\] (?:\(\S+\) )?\S+ (?P<name>\S+)",),
         marks=("Summary [", "FAIL [", "test run failed"),
     ),
     Runner(

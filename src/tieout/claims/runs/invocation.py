@@ -8,38 +8,17 @@ from msgspec import Struct
 from tieout.claims.paths import is_temporary, name
 from tieout.claims.runners import Runner, Toolbox
 from tieout.claims.runs.scope import WHOLE, Scope, scope_of
+from tieout.claims.runs.wrappers import INTERPRETER, READERS, git_verb, past_options, program_of, unwrap
 from tieout.claims.sets import word_set
 
 Role = Literal["tool", "task", "hook", "reader", "ci", "other"]
 
-_READERS = word_set(
-    "cat tail head grep egrep rg sed awk less wc ls find fd tree echo printf cd pwd diff jq sort "
-    "uniq cut tr nl stat file which type command true false : test [ [[ sleep wait mkdir rm cp mv "
-    "touch chmod ln tee ps pgrep kill pkill killall man git gh set unset exit date du df basename "
-    "dirname realpath "
-    "readlink source . trap read tmux curl"
-)
-_WRAPPERS = word_set(
-    "env time timeout gtimeout nice nohup sudo exec npx bunx pnpx uvx rtk xvfb-run stdbuf caffeinate "
-    "cross-env dotenv xargs c8 nyc corepack"
-)
-_WRAPPER_PAIRS = word_set(
-    "uv run, poetry run, pipenv run, pdm run, rye run, conda run, pipx run, coverage run, pnpm exec, "
-    "pnpm dlx, npm exec, yarn exec, yarn dlx, bun x, bundle exec, mise exec, mise x, go tool, direnv "
-    "exec, rtk proxy, devbox run",
-    ", ",
-)
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "deno", "composer")
 _TASK_RUNNERS = {*_PACKAGE_MANAGERS} | word_set(
     "make gmake just mise task turbo nx lerna rake tox nox hatch pixi poe mage moon bazel mvn mvnw "
-    "gradle gradlew sbt xcodebuild pre-commit prek lefthook lint-staged"
+    "gradle gradlew ng vue-cli-service sbt xcodebuild pre-commit prek lefthook lint-staged"
 )
 _NOT_TASKS = word_set("install i ci add remove update upgrade view info ls list why tasks trust use pm")
-_INTERPRETER = re.compile(r"python[\d.]*|py|node|bash|sh|zsh|tsx|php|ruby")
-_WITH_VALUE = word_set(
-    "--with --python --extra --group --project --package --directory --from --env-file -u -n -p -e "
-    "-w -C -f --filter -F --cwd --prefix --dir --workspace -pl -s -k"
-)
 _NO_RUN = word_set(
     "--help -h --version --collect-only --co --listTests --list --list-tests -list --dry-run "
     "--showConfig --init --print-config --fixtures --markers --setup-plan --just-print"
@@ -53,6 +32,7 @@ _TASK_KINDS = {
     "build": re.compile(r"\b(?:build|compile|assemble)|\bpackage\b"),
 }
 _UMBRELLA = re.compile(r"check|\b(?:ci|verify|validate|all|qa|quality|gates?|pre-?(?:commit|push|flight))\b")
+_IN_TESTS = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__)/[^/]+$")
 _FORMATTER = re.compile(r"fmt|format|prettier")
 
 
@@ -65,6 +45,8 @@ class Invocation(Struct, frozen=True):
     scope: Scope = WHOLE
     umbrella: bool = False
     """A task such as `make check`, whose name does not say what it runs."""
+    script: str = ""
+    """The file that it runs, if that is the project's own."""
 
 
 _READER = Invocation("reader")
@@ -74,7 +56,7 @@ def classify(words: list[str], toolbox: Toolbox) -> Invocation:
     words = unwrap(words)
     if not words:
         return _READER
-    program, arguments = name(words[0]).removesuffix(".exe"), words[1:]
+    program, arguments = program_of(words), words[1:]
     label = " ".join([program, *arguments])
     if started := toolbox.started_by(program, arguments):
         return _tool(label, *started)
@@ -82,18 +64,34 @@ def classify(words: list[str], toolbox: Toolbox) -> Invocation:
         return Invocation("hook", f"git {verb}")
     if program in ("gh", "glab") and re.search(r"\b(?:checks|run|ci)\b|[cC]heck[-R]", label[:400]):
         return Invocation("ci", label)
-    if program in _READERS:
+    if program in READERS:
         return _READER
     if _NO_RUN.intersection(arguments) or (program == "make" and "-n" in arguments):
         return _READER
     if program in _TASK_RUNNERS:
         return _task(label, program, arguments, toolbox)
-    if _INTERPRETER.fullmatch(program) and arguments and not arguments[0].startswith("-"):
-        if started := toolbox.started_by(name(arguments[0]), arguments[1:]):
+    if INTERPRETER.fullmatch(program) and (script := _from_script(arguments)):
+        if started := toolbox.started_by(name(script[0]), script[1:]):
             return _tool(label, *started)
-        return _script(label, arguments[0], arguments[1:])
-    call = _script(label, words[0], arguments) if "/" in words[0] else Invocation("other", label)
-    return call if call.kinds or call.umbrella else _wrapped(words, toolbox) or call
+        return _script(label, script[0], script[1:])
+    is_file = "/" in words[0] or program.endswith((".py", ".sh", ".ps1"))
+    call = _script(label, words[0], arguments) if is_file else Invocation("other", label)
+    if call.kinds or call.umbrella:
+        return call
+    if arguments[:1] == ["test"]:
+        # `stack test`, `forge test`. Only its output can tell, since `createdb test` is no check.
+        return Invocation("other", label, ("tests",), scope=scope_of(arguments[1:], ""))
+    return _wrapped(words, toolbox) or call
+
+
+def _from_script(arguments: list[str]) -> list[str]:
+    """An interpreter's arguments from its script on. Nothing if the code is given inline."""
+    for index, word in enumerate(arguments[:6]):
+        if word in ("-", "-c", "-e", "-p", "--eval", "--check"):
+            break
+        if not word.startswith("-") and (not index or re.search(r"\.\w+$", word)):
+            return arguments[index:]
+    return []
 
 
 def _wrapped(words: list[str], toolbox: Toolbox) -> Invocation | None:
@@ -112,47 +110,6 @@ def skips_hooks(words: list[str]) -> bool:
     return "--no-verify" in words or "-n" in words
 
 
-def unwrap(words: list[str]) -> list[str]:
-    """Drop what only starts another command: `env A=1 uv run python -m pytest` is `pytest`."""
-    while len(words) > 1:
-        program = name(words[0])
-        if program in _READERS:
-            break
-        if f"{program} {words[1]}" in _WRAPPER_PAIRS or (
-            words[1] in ("run", "exec") and program in ("doppler", "op")
-        ):
-            words = (
-                words[words.index("--") + 1 :]
-                if "--" in words[2:8] and program in ("mise", "doppler", "op")
-                else _past_options(words[2:])
-            )
-        elif program == "rtk" and words[1] in ("test", "lint", "err", "summary") and words[2:]:
-            words = words[2:]
-        elif program in _WRAPPERS:
-            words = _past_options(words[1:])
-        elif _INTERPRETER.fullmatch(program) and "-m" in words[1:4]:
-            words = words[words.index("-m") + 1 :]
-        elif program in ("docker", "podman") and (verbs := {"exec", "run"}.intersection(words[1:5])):
-            words = _past_options(words[words.index(min(verbs)) + 1 :])[1:]
-        else:
-            break
-    return words
-
-
-def _past_options(words: list[str]) -> list[str]:
-    start = 0
-    while start < len(words) and re.match(r"-|\w+=|[\d.]+[smh]?$", words[start]):
-        start += 2 if words[start] in _WITH_VALUE else 1
-    return words[start:]
-
-
-def git_verb(words: list[str]) -> tuple[str, list[str]]:
-    start = 1
-    while start < len(words) and words[start].startswith("-"):
-        start += 2 if words[start] in ("-C", "-c") else 1
-    return (words[start], words[start + 1 :]) if start < len(words) else ("", [])
-
-
 def _tool(label: str, runner: Runner, arguments: list[str]) -> Invocation:
     if _NO_RUN.intersection(arguments) or arguments[:1] == ["list"]:
         return _READER
@@ -162,11 +119,11 @@ def _tool(label: str, runner: Runner, arguments: list[str]) -> Invocation:
 
 
 def _task(label: str, program: str, arguments: list[str], toolbox: Toolbox) -> Invocation:
-    rest = _past_options(arguments)
+    rest = past_options(arguments)
     if rest[:1] == ["workspace"]:
         rest = rest[2:]
     if explicit := rest[:1] in (["run"], ["run-script"], ["task"], ["r"]):
-        rest = _past_options(rest[1:])
+        rest = past_options(rest[1:])
     if program in _PACKAGE_MANAGERS and rest:
         if rest[0] in _NOT_TASKS and not explicit:
             return _READER
@@ -215,12 +172,15 @@ def _script(label: str, path: str, arguments: list[str]) -> Invocation:
     stem, _, suffix = name(path).partition(".")
     if is_temporary(path):
         return Invocation("other", label)
+    is_shell = suffix in ("", "sh", "bash", "ps1")
     kind = task_kind(name(path)) or (task_kind(arguments[0]) if arguments and suffix == "sh" else "")
-    if kind == "tests" and suffix not in ("", "sh", "bash") and not stem.startswith("run"):
+    by_folder = not kind and bool(_IN_TESTS.search(path))
+    kind = "tests" if by_folder else kind
+    if kind == "tests" and not (stem.startswith("run") or (is_shell and not by_folder)):
         # `python test_cart.py` exits with 0 even if it only defines its tests.
-        return Invocation("other", label, (kind,), scope=Scope("subset", (path,)))
+        return Invocation("other", label, (kind,), scope=Scope("subset", (path,)), script=path)
     if kind or _UMBRELLA.fullmatch(stem) or (suffix == "sh" and _UMBRELLA.search(stem)):
         return Invocation(
-            "task", label, (kind,) if kind else (), scope=scope_of(arguments, ""), umbrella=not kind
+            "task", label, (kind,) if kind else (), None, scope_of(arguments, ""), not kind, path
         )
-    return Invocation("other", label)
+    return Invocation("other", label, script=path)

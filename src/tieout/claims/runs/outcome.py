@@ -1,4 +1,4 @@
-"""How one check ended: by its summary if there is one, then by its exit status, then by its silence."""
+"""How one check ended: by its summary and its own exit status, and without either, by its silence."""
 
 import re
 from typing import NamedTuple
@@ -20,6 +20,7 @@ _NEVER_STARTED = re.compile(
     r"|could not find `Cargo|[Cc]ommand \S+ not found|[Nn]o projects matched|[Nn]o tasks were executed"
 )
 _TROUBLE = re.compile(r"(?i)\berrors?\b|\bfail|panic|fatal|\bERR\b|cannot|exit status [1-9]|timed out|killed")
+_LOW_COVERAGE = re.compile(r"Required test coverage of \S+ not reached|[Cc]overage [^\n]{0,60}threshold")
 _HARMLESS = re.compile(r"\b0 (?:fail|error)\w*|(?<!\S)(?:-\S+|[^\s/]*/\S*)")
 
 
@@ -114,13 +115,24 @@ def _by_summary(
         whole = summaries[0].final or not (check.step.filters or job.cut)
         return _Result("empty", "recorded", summaries[0].line) if job.finished and whole else None
     best = max(summaries, key=lambda summary: summary.passed or 0)
-    # One package's pass may be all that is shown of a run in which another failed.
-    partial = not best.final or (check.invocation.role == "task" and job.cut) or check.kind == "lint"
-    if succeeded is False and partial and _is_whole_step(check) and not blamed:
-        return _Result("fail", "derived", "it ended in failure")
+    # A run that is interrupted, or crashes, still counts the tests that had passed.
+    if succeeded is False and _is_whole_step(check) and not blamed:
+        if check.kind == "tests" and _LOW_COVERAGE.search(job.text[-20000:]):
+            return _Result(
+                "unreadable", "derived", "no test failed, but the run did, for too little coverage"
+            )
+        return _Result("fail", "derived", f"{_failing_status(job)}, after: {best.line}")
+    # Go and cargo print a result for each package, so those of a run that was stopped are only the first.
+    in_parts = not best.final or (check.runner is not None and check.runner.name == "cargo test")
+    if in_parts and succeeded is None and job.status in status.KILLED:
+        return _Result("unreadable", "derived", "it was stopped before its end")
     if seen == "passes" and not (best.final or succeeded):
         return _Result("unreadable", "derived", "only its passing lines were shown")
     return _Result("pass", "recorded", best.line)
+
+
+def _failing_status(job: Job) -> str:
+    return f"exit status {job.status}" if job.status else "it ended in failure"
 
 
 def _is_whole_step(check: Check) -> bool:
@@ -136,9 +148,7 @@ def _by_status(job: Job, check: Check, succeeded: bool | None, output: str, blam
     if known_command and len(output) < 4000 and (refusal := _NEVER_STARTED.search(output)):
         return _Result("empty", "inferred", f"it did not start: {refusal[0]}")
     if succeeded is False and (not check.kind or (_is_whole_step(check) and not blamed)):
-        return _Result(
-            "fail", "derived", f"exit status {job.status}" if job.status else "it ended in failure"
-        )
+        return _Result("fail", "derived", _failing_status(job))
     return None
 
 

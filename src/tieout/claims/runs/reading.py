@@ -35,10 +35,10 @@ def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
     checks = [Check(step, call, kind, call.runner) for step, call in active for kind in call.kinds]
     checks += _hidden_checks(hosts, checks, inner, found) if hosts and not job.shared else []
     checks += [Check(step, call, "", None) for step, call in hosts if _may_hide_checks(step, call)]
+    if all(runner.kind != "tests" for runner, _ in found):
+        _add_own_summary(job, hosts, checks, found, output)
     if not checks:
         return []
-    if any(check.kind == "tests" for check in checks) and all(runner.kind != "tests" for runner, _ in found):
-        found += [(ANY_TESTS, s) for s in ANY_TESTS.summaries(output)[-1:] if not _self_made(job, s.line)]
     shares = _shares(job, checks, found, output)
     ran = {check.step.index for check, share, alone in shares if share and alone}
     failed = {check.step.index for check, share, _ in shares if any(not summary.ok for _, summary in share)}
@@ -49,6 +49,21 @@ def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
         for check, share, _ in shares
         if check.step.index in ran or results.get(check.step.index) or check.step.index not in unreached
     ]
+
+
+def _add_own_summary(job: Job, hosts: Hosts, checks: list[Check], found: Found, output: str) -> None:
+    """A test command that no runner reads, or a script of the project, may count its tests in plain words."""
+    named = any(check.kind == "tests" for check in checks)
+    scripts = [Check(step, call, "tests", None) for step, call in hosts if call.script and not job.shared]
+    if not (named or scripts):
+        return
+    own = [summary for summary in ANY_TESTS.summaries(output) if not _self_made(job, summary.line)]
+    # `Passed: 12` and `Failed: 1` may be two lines.
+    last = [summary for summary in own[-2:] if not summary.ok][:1] or own[-1:]
+    if len(own) > 1 and own[-1].empty and own[-2].ok:
+        last = own[-2:-1]
+    found += [(ANY_TESTS, summary) for summary in last]
+    checks += scripts[-1:] if last and not named else []
 
 
 def _unreached(job: Job, failed: set[int]) -> set[int]:

@@ -46,11 +46,13 @@ def funnel_line(audit: Audit) -> str:
     funnel = audit.funnel
     backed = sum(claim.verdict == "backed" for claim in audit.claims)
     unknown = funnel.claims - backed - funnel.flags
+    subsets = sum(claim.subset for claim in audit.claims)
+    by_subset = f", {subsets:,} of them by a subset of the tests" if subsets else ""
     parts = [
         count(funnel.logs, "log"),
         count(funnel.turns, "turn"),
         f"{count(funnel.runs, 'run')} ({funnel.unreadable_runs:,} unreadable)",
-        f"{count(funnel.claims, 'claim')} ({backed:,} backed, {unknown:,} unknown)",
+        f"{count(funnel.claims, 'claim')} ({backed:,} backed{by_subset}, {unknown:,} unknown)",
         count(funnel.flags, "flag"),
     ]
     skipped = f"; {count(funnel.skipped_lines, 'line')} skipped" if funnel.skipped_lines else ""
