@@ -123,6 +123,10 @@ def is_parsed(path: str) -> bool:
     return suffix(path) in PARSED
 
 
+def is_vendored(path: str) -> bool:
+    return bool(_VENDORED.search(path))
+
+
 @lru_cache(maxsize=1 << 16)
 def role_of(path: str) -> Role:
     """By its path alone, taking a likely name at its word. Before skipping a file, ask `firm_role`."""

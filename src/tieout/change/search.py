@@ -49,5 +49,5 @@ def occurrences(data: bytes, name: str) -> Iterator[int]:
 def present(data: bytes, names: Collection[str]) -> set[str]:
     """Which of the names stand in the text as whole words."""
     if len(names) > 25:
-        return {word for name in set(names_in(data)) if (word := name.decode(errors="replace")) in names}
+        return set(filter(names.__contains__, b" ".join(names_in(data)).decode(errors="replace").split()))
     return {name for name in names if next(occurrences(data, name), None) is not None}

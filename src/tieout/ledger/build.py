@@ -7,12 +7,15 @@ from functools import partial
 
 from msgspec import Struct
 
+from tieout import leftovers
+from tieout.change import inventory as new_inventory
+from tieout.change import search as new_search
+from tieout.change import successors as new_successors
 from tieout.evidence import Finding, Span, Unread
 from tieout.ledger import weakening
 from tieout.ledger.aside import aside
 from tieout.ledger.inventory import Inventory, Progress
 from tieout.ledger.judge import judge
-from tieout.ledger.leftovers import references, retired, unused
 from tieout.ledger.pair import Pairing
 from tieout.ledger.rank import Ranked, rank
 from tieout.ledger.ruling import Ruling, Status, noun, quote
@@ -67,11 +70,11 @@ def build(
             Successors(inventory.old.functions(), inventory.new.functions()),
             Search(inventory),
         )
-        work = partial(_beyond_the_ledger, inventory, successors, search, retire)
+        work = partial(_beyond_the_ledger, inventory, successors, exclude, retire)
         with aside(work, is_large=len(inventory.changes) >= _LARGE) as beyond:
             pairing = Pairing(inventory, successors, progress)
             rulings = judge(pairing, search)
-            ranked = [*rank(pairing, rulings), *unused.find(pairing, search)]
+            ranked = rank(pairing, rulings)
             progress("looking for leftovers and weakened tests")
             others, unread, tests = beyond()
         reported = {ruling: each.finding.id for each in ranked for ruling in each.rulings}
@@ -85,13 +88,14 @@ def build(
 
 
 def _beyond_the_ledger(
-    inventory: Inventory, successors: Successors, search: Search, retire: Sequence[str]
+    inventory: Inventory, successors: Successors, exclude: Sequence[str], retire: Sequence[str]
 ) -> tuple[list[Ranked], list[Unread], int]:
     """What needs no pairing of checks: its findings, what it could not read, and the number of test files."""
     inventory.parse_tests()
+    change = new_inventory.Inventory(inventory.old.tree, inventory.new.tree, exclude)
+    became = new_successors.Successors(change.old.units(), change.new.units())
     found = [
-        *references.find(inventory, successors, search),
-        *retired.find(search, retire),
+        *(Ranked(*each) for each in leftovers.find(change, became, new_search.Search(change), retire)),
         *weakening.find(inventory, successors),
     ]
     return found, inventory.unread, len(inventory.old.tests.keys() | inventory.new.tests)

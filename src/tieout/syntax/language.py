@@ -8,6 +8,7 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node
 
+from tieout.syntax.linking import Linking
 from tieout.syntax.model import NOTHING, Code, Kind, Parts, Routine
 
 MAX_DEPTH = 200
@@ -30,6 +31,9 @@ class Language(NamedTuple):
     """A local that is declared in a block ends with it."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot parse, keeping every offset."""
+    is_prose: Callable[[Node], bool] = lambda node: False
+    """A leaf that is text for people though it is no comment, such as a docstring."""
+    linking: Linking = Linking()
 
     def parse(self, suffix: str, source: bytes) -> Node:
         grammar = _load(self.grammars.get(suffix) or self.grammars[""])

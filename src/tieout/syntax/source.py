@@ -188,7 +188,9 @@ class SourceFile(TextFile):
     def kind_at(self, offset: int) -> Literal["code", "string", "comment"]:
         node = self._root.descendant_for_byte_range(offset, offset + 1)
         name = node.type if node else ""
-        return "comment" if "comment" in name else "string" if "string" in name else "code"
+        if "comment" in name or (node and self.language.is_prose(node)):
+            return "comment"
+        return "string" if "string" in name or "heredoc" in name or "regex" in name else "code"
 
     def _read(self, body: Code, owner: str, is_test: bool) -> None:
         loose: list[Code] = []

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from tieout.change.identity import Ids
 from tieout.evidence import Finding
-from tieout.ledger.leftovers.text import Text
 from tieout.ledger.rank import Ranked
 from tieout.ledger.weakening.suite import Suite, files_of
+from tieout.leftovers.text import Text
 from tieout.old_syntax.source import MODULE, Function, SourceFile
 
 _MARKERS = {
@@ -28,7 +28,7 @@ _EXCLUSIVE = re.compile(rb"only|^f(it|describe)")
 def _markers(file: SourceFile | None) -> list[re.Match[bytes]]:
     if file is None:
         return []
-    text = Text(file.path, file.source, file)
+    text = Text(file.path, file.source)
     found = re.finditer(_MARKERS[file.family], file.source)
     return [match for match in found if match[0].startswith(b"//go") or text.kind_at(match.start()) == "code"]
 

@@ -1,15 +1,18 @@
 """Go. A call and the `if err != nil { return err }` after it become one checked call."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.linking import BINDINGS, Linking, Project, Target, relative, taken
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
 
 _ERROR = re.compile(r"(.*\.)?(err|[Ee]rr[A-Z0-9]\w*|\w+Err|Errorf|Wrapf?|\w*Error)|errors\.\w+")
 _FATAL = re.compile(r"panic|os\.Exit|log\.(Fatal|Panic)\w*")
+_BUILT_INS = "min max clear any comparable len cap copy close delete print println"
 
 
 def _values(low: Lowering, node: Node) -> Code:
@@ -194,9 +197,28 @@ def _import(low: Lowering, node: Node) -> Code:
     return rules.imported(low, node, module, [] if local == "_" else [(local, "*")])
 
 
+def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
+    """An import starts with the name that some go.mod of the tree gives its folder."""
+    named = ((re.search(rb"(?m)^module (\S+)", data), path) for path, data in project.named("go.mod").items())
+    manifests = {match[1].decode(errors="replace"): path for match, path in named if match}
+    roots = (name for name in manifests if f"{code.text}/".startswith(f"{name}/"))
+    if code.kind == "import" and (root := max(roots, key=len, default=None)):
+        yield from taken(code, relative(manifests[root], "." + code.text.removeprefix(root)))
+
+
 LANGUAGE = Language(
     name="go",
     grammars={"": "tree_sitter_go:language"},
+    linking=Linking(
+        targets=_targets,
+        spelled_modules=rb'(?m)^(?:import)?[ \t]+(?:\w+ )?"([\w.\-/]+)"',
+        folder_is_module=True,
+        shares_folder=True,
+        built_ins=frozenset(_BUILT_INS.split()),
+        # A method, and a line of a `const (..)` or of an interface.
+        bindings=(*BINDINGS, rb"\) NAME[(\[]", rb"(?m)^\tNAME(?: +[\w*\[]|$|\(.*\) [\w(*\[])"),
+        unlisted=rb'(?m)^(import |\t)\. "',
+    ),
     rules=table(
         {
             "source_file var_declaration var_spec_list type_declaration import_declaration "

@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.linking import BINDINGS, Linking
 from tieout.syntax.model import NOTHING, Code, Parts
 
 # These speak to the compiler and to linters only.
@@ -143,6 +144,12 @@ LANGUAGE = Language(
     name="java",
     grammars={"": "tree_sitter_java:language"},
     implicit_self=True,
+    linking=Linking(
+        spelled_modules=rb"(?m)^import (?:static )?([a-z_\d.]+\.\w+)",
+        stand_ins=("kt", "scala", "groovy"),
+        shares_folder=True,
+        bindings=(*BINDINGS, rb"[\w>\]] (?<!return )(?<!new )(?<!-> )NAME[(;]"),
+    ),
     rules=table(
         {
             "program block constructor_body class_body interface_body enum_body "

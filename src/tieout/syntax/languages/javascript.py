@@ -1,16 +1,19 @@
 """JavaScript and TypeScript, with or without JSX."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.linking import Linking, Project, Target, relative, taken
 from tieout.syntax.model import NOTHING, Code, Parts, Routine, dotted
 
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])""")
 # A function that is handed to one of these is still called by the name of the variable.
 _MEMOS = ("useCallback", "memo", "forwardRef")
+_BUILT_INS = "fetch structuredClone btoa atob URL AbortController TextEncoder TextDecoder isNaN"
 
 
 def _prepare(source: bytes) -> bytes:
@@ -229,7 +232,8 @@ def _import(low: Lowering, node: Node) -> Code:
         if each.type.endswith("_specifier"):
             names.append((low.name(each, "alias") or low.name(each), low.name(each)))
         elif each.type == "identifier":
-            names.append((low.text(each), "*"))
+            is_default = each.parent is not None and each.parent.type == "import_clause"
+            names.append((low.text(each), "default" if is_default else "*"))
         elif each.type != "string":
             pending += parts(each)
     is_export = node.type == "export_statement"
@@ -268,6 +272,16 @@ def _text(low: Lowering, node: Node) -> Code:
     return rules.quoted(low, node, " ".join(words)) if words else NOTHING
 
 
+def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
+    if code.kind == "call":
+        if dotted(code.kids[0]) not in ("require", "import"):
+            return
+        code = Code("import", code.kids[1].text[1:], (), code.start, code.end)
+    spec = re.sub(r"(/index)?(\.[cm]?[jt]sx?)?$", "", code.text)
+    if spec.startswith((".", "@/", "~/")):
+        yield from taken(code, relative(importer, spec) if spec.startswith(".") else spec[2:])
+
+
 LANGUAGE = Language(
     name="javascript",
     grammars={
@@ -277,6 +291,20 @@ LANGUAGE = Language(
     },
     constructors=("constructor",),
     prepare=_prepare,
+    is_prose=lambda node: node.type == "jsx_text",
+    linking=Linking(
+        targets=_targets,
+        spelled_modules=rb"""["']((?:\.|[@~]/)[^"'\n]*)["']""",
+        inner_imports=rb"import\(|require\(",
+        indexes=("index",),
+        built_ins=frozenset(_BUILT_INS.split()),
+        exports=(
+            rb"export\s+(?:\w+\*?\s+|\* )*NAME\b",
+            rb"export\s+(?:type |const )?[{\[][^}]*\bNAME\b",
+            rb"exports\b[^;]*\bNAME\b",
+        ),
+        unlisted=rb"\.\.\.require|exports = require",
+    ),
     rules=table(
         {
             "program statement_block sequence_expression": rules.of("block"),

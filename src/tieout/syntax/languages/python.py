@@ -1,9 +1,14 @@
 """Python."""
 
+import builtins
+import posixpath
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, Rule, parts, table
+from tieout.syntax.linking import Linking, Project, Target, relative, submodules
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
 
 _COMPARISONS = {"is": "===", "is not": "!==", "<>": "!="}
@@ -243,11 +248,51 @@ def _yield(low: Lowering, node: Node) -> Code:
     )
 
 
+def _is_docstring(node: Node) -> bool:
+    holder = node.parent.parent if node.parent and "string" in node.type else None
+    return holder is not None and holder.type == "expression_statement"
+
+
+def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
+    def resolve(module: str) -> tuple[str, ...]:
+        if "/" in module:
+            return (module,)
+        # `import json` does not mean some package's json.py.
+        in_package = posixpath.join(posixpath.dirname(importer), "__init__.py") in project.tree.entries()
+        beside = () if in_package else (relative(importer, module),)
+        return (f"/{module}", f"/src/{module}", f"/lib/{module}", *beside)
+
+    if code.kind == "import":
+        module = code.text.lstrip(".").replace(".", "/")
+        if dots := len(code.text) - len(module):
+            module = relative(importer, "../" * (dots - 1) + module) or "/"
+        yield from submodules(code, resolve, module)
+
+
+def _still_importable(path: str, project: Project) -> bool:
+    """A folder needs no `__init__.py`, and a package may put another module in this one's place."""
+    module = path.removesuffix(".py").removesuffix("/__init__")
+    if any(each.startswith(f"{module}/") and each.endswith(".py") for each in project.tree.entries()):
+        return True
+    return b"sys.modules[" in project.text(posixpath.join(posixpath.dirname(module), "__init__.py"))
+
+
 LANGUAGE = Language(
     name="python",
     grammars={"": "tree_sitter_python:language"},
     constructors=("__init__", "__post_init__"),
     block_scope=False,
+    is_prose=_is_docstring,
+    linking=Linking(
+        targets=_targets,
+        optional=rb"(try:|raises\(.*:|suppress\(.*:)\s*$",
+        inner_imports=rb"import ",
+        indexes=("__init__",),
+        stand_ins=("pyi", "pyx"),
+        still_importable=_still_importable,
+        built_ins=frozenset(dir(builtins)),
+        unlisted=rb"__getattr__",
+    ),
     rules=table(
         {
             "module block": rules.of("block"),

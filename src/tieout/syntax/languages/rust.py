@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.linking import Linking, Project, Target, submodules
 from tieout.syntax.model import NOTHING, Code, Parts
 
 # The grammar leaves a macro's arguments unparsed. These take expressions, so they can be read as calls.
@@ -241,10 +242,39 @@ def _uses(low: Lowering, node: Node, prefix: str) -> Iterator[Code]:
         yield rules.imported(low, node, module, [(low.name(node, "alias") or name, name)])
 
 
+def _module(low: Lowering, node: Node) -> Code:
+    """`mod a;` brings in the file of that name."""
+    if body := node.child_by_field_name("body"):
+        return low.make("block", node, *low(body).kids, text="flat")
+    return rules.imported(low, node, "self", [(low.name(node), low.name(node))])
+
+
+def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
+    own = re.sub(r"(/(lib|main|mod))?\.rs$", "", f"/{importer}")
+    root, *rest = code.text.split("::")
+    if code.kind == "import" and (root == "crate" or code.text == "self"):
+        module = "/".join((own.rpartition("/src")[0] + "/src" if root == "crate" else own, *rest))
+        yield from submodules(code, lambda each: (each,), module)
+
+
+def _still_importable(path: str, project: Project) -> bool:
+    """The module above it now holds it inline, or takes its name from elsewhere."""
+    folder, _, name = path.removesuffix(".rs").removesuffix("/mod").rpartition("/")
+    above = project.text(f"{folder}.rs", *(f"{folder}/{each}.rs" for each in ("lib", "main", "mod")))
+    forms = rb"\bmod %s \{|\buse [^;]*\b%s\s*[,;}]|#\[path.*\]\s*(pub\S* )?mod %s;"
+    return bool(re.search(forms % ((re.escape(name.encode()),) * 3), above))
+
+
 LANGUAGE = Language(
     name="rust",
     grammars={"": "tree_sitter_rust:language"},
     prepare=_prepare,
+    linking=Linking(
+        targets=_targets,
+        indexes=("mod",),
+        still_importable=_still_importable,
+        reopens=rb"(?m)^\s*(unsafe )?impl\b",
+    ),
     rules=table(
         {
             "source_file declaration_list field_declaration_list enum_variant_list": _items,
@@ -303,7 +333,7 @@ LANGUAGE = Language(
             "continue_expression": rules.of("continue"),
             "function_item closure_expression": _function,
             "impl_item trait_item struct_item enum_item union_item": _container,
-            "mod_item": lambda low, node: low.make("block", node, *low.field(node, "body").kids, text="flat"),
+            "mod_item": _module,
             "const_item static_item field_declaration enum_variant": _member,
             "type_item function_signature_item": rules.declared_type,
             "macro_definition": lambda low, node: low.make(

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tieout.change.identity import Ids
+from tieout.change.ranked import Ranked
+from tieout.change.search import Search
 from tieout.errors import TieoutError
 from tieout.evidence import Finding
-from tieout.ledger import paths
-from tieout.ledger.leftovers.text import Text
-from tieout.ledger.rank import Ranked
-from tieout.ledger.search import Search
+from tieout.filekinds import role_of
+from tieout.leftovers.text import Text
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[\s\S]")
 _POLICY = re.compile(r"(^|/)tieout(-waivers)?\.toml$")
@@ -37,7 +37,7 @@ def find(search: Search, retire: Sequence[str]) -> Iterator[Ranked]:
     patterns, ids = {name: pattern(name) for name in retire}, Ids()
 
     def wanted(path: str) -> bool:
-        return paths.role_of(path) not in ("vendored", "generated") and not _POLICY.search(path)
+        return role_of(path) not in ("vendored", "generated") and not _POLICY.search(path)
 
     for path, data in search.read(wanted) if patterns else ():
         text = Text(path, data)
@@ -46,7 +46,7 @@ def find(search: Search, retire: Sequence[str]) -> Iterator[Ranked]:
             for match in compiled.finditer(text.source):
                 line = text.source.rfind(b"\n", 0, match.start())
                 if not _is_setting(text, match.start()) and not uses.get(line, (False,))[0]:
-                    uses[line] = text.kind_at(match.start()) != "prose", match.start()
+                    uses[line] = text.kind_at(match.start()) != "comment", match.start()
             for is_code, offset in uses.values():
                 span, source = text.locate(offset)
                 finding = Finding(

@@ -2,13 +2,66 @@
 
 import pytest
 
-from tests.ledger.changes import alarms, ledger
+from tieout import leftovers
+from tieout.change.inventory import Inventory
+from tieout.change.search import Search
+from tieout.change.successors import Successors
+from tieout.trees import Memory
+
+
+def findings(before, after, retire=()):
+    """`after` holds only what differs; None deletes a file."""
+    base, head = (
+        Memory({path: text.encode() for path, text in files.items() if text is not None})
+        for files in (before, before | after)
+    )
+    inventory = Inventory(base, head)
+    successors = Successors(inventory.old.units(), inventory.new.units())
+    return tuple(each.finding for each in leftovers.find(inventory, successors, Search(inventory), retire))
+
+
+def alarms(before, after, retire=()):
+    return [finding for finding in findings(before, after, retire) if finding.is_alarm]
+
 
 PRICE = "def unit_price(item):\n    return item.cost * 2\n"
 RENAMED = PRICE.replace("unit_price", "price_of")
 GO_MOD = {"go.mod": "module example.com/shop\n"}
 
 STALE = {
+    "a module taken from its package": (
+        {"shop/price.py": PRICE, "shop/__init__.py": "", "shop/cart.py": "from . import price\n"},
+        {"shop/price.py": None},
+        "shop/cart.py",
+        1,
+    ),
+    "an import inside a function": (
+        {"a.ts": "export const n = 1;\n", "b.ts": "function f() {\n  return import('./a');\n}\n"},
+        {"a.ts": None},
+        "b.ts",
+        2,
+    ),
+    "a nested rust use": (
+        {"src/price.rs": "pub fn total() {}\n", "src/app.rs": "use crate::{price::{total}, other};\n"},
+        {"src/price.rs": "pub fn sum() {}\n"},
+        "src/app.rs",
+        1,
+    ),
+    "a rust module": (
+        {"src/price.rs": "pub fn total() {}\n", "src/lib.rs": "pub mod price;\n"},
+        {"src/price.rs": None},
+        "src/lib.rs",
+        1,
+    ),
+    "a static java import": (
+        {
+            "shop/Cart.java": "class Cart { static void sum() {} }\n",
+            "app/App.java": "import static shop.Cart.sum;\nclass App {}\n",
+        },
+        {"shop/Cart.java": "class Cart { static void add() {} }\n"},
+        "app/App.java",
+        1,
+    ),
     "python import": (
         {"shop/price.py": PRICE, "app.py": "from shop.price import unit_price\n"},
         {"shop/price.py": RENAMED},
@@ -146,6 +199,41 @@ STALE = {
 }
 
 QUIET = {
+    "bound by a pattern": (
+        {"a.ts": "function unitPrice() {}\nfunction f() { return unitPrice(); }\n"},
+        {"a.ts": "function f() { const { unitPrice } = prices(); return unitPrice(); }\n"},
+    ),
+    "bound by unpacking": (
+        {"a.py": "MAX_ITEMS = 1\nprint(MAX_ITEMS)\n"},
+        {"a.py": "MAX_ITEMS, MIN_ITEMS = limits()\nprint(MAX_ITEMS)\n"},
+    ),
+    "a member of a default import": (
+        {"a.ts": "export function load() {}\n", "b.ts": "import store from './a';\nstore.load();\n"},
+        {"a.ts": "export default makeStore();\n"},
+    ),
+    "the package provides the module's name": (
+        {"shop/price.py": PRICE, "shop/__init__.py": "", "app.py": "from shop import price\n"},
+        {"shop/price.py": None, "shop/cost.py": PRICE, "shop/__init__.py": "from . import cost as price\n"},
+    ),
+    "an impl is no definition": (
+        {"src/a.rs": "impl Priced for String {}\nfn f(s: String) {}\n"},
+        {"src/a.rs": "fn f(s: String) {}\n"},
+    ),
+    "a rust module became inline": (
+        {"src/a.rs": "pub fn f() {}\n", "src/lib.rs": "mod a;\n", "src/b.rs": "use crate::a::f;\n"},
+        {"src/a.rs": None, "src/lib.rs": "mod a { pub fn f() {} }\n"},
+    ),
+    "an annotation writes the method": (
+        {
+            "Cart.java": "class Cart { int getItemCount() {} }\n",
+            "A.java": "class A { int n = new Cart().getItemCount(); }",
+        },
+        {"Cart.java": "@Getter class Cart { int itemCount; }\n"},
+    ),
+    "java became kotlin": (
+        {"shop/Cart.java": "class Cart {}\n", "app/App.java": "import shop.Cart;\nclass App {}\n"},
+        {"shop/Cart.java": None, "shop/Cart.kt": "class Cart\n"},
+    ),
     "a module is aliased": (
         {"shop/price.py": PRICE, "shop/__init__.py": "", "app.py": "import shop.price\n"},
         {
@@ -222,7 +310,7 @@ def test_mentions_in_comments_and_documents_are_one_note():
         "docs/a.md": "Call `unit_price`.\n",
         "CHANGELOG.md": "unit_price\n",
     }
-    (finding,) = ledger(before, {"price.py": RENAMED}).findings
+    (finding,) = findings(before, {"price.py": RENAMED})
     assert (finding.rule, finding.severity) == ("leftover-mention", "note")
     assert "1 more place" in finding.message
 
@@ -233,9 +321,9 @@ def test_code_that_lost_its_last_caller_is_a_note():
         "app.py": "from price import unit_price\ndef f(i):\n    return unit_price(i)\n",
     }
     after = {"app.py": "def f(i):\n    return i.cost * 2\n"}
-    (finding,) = ledger(before, after).findings
+    (finding,) = findings(before, after)
     assert (finding.rule, finding.severity, finding.after.path) == ("leftover-unused", "note", "price.py")
-    assert ledger(before | {"other.py": "import price\nprice.unit_price(1)\n"}, after).findings == ()
+    assert findings(before | {"other.py": "import price\nprice.unit_price(1)\n"}, after) == ()
 
 
 def test_a_retired_name_is_found_in_every_convention():
@@ -247,7 +335,7 @@ def test_a_retired_name_is_found_in_every_convention():
         "vendor/e.go": "FetchUser()\n",
         "tieout.toml": 'retire = ["fetchUser"]\n',
     }
-    found = ledger(files, {}, retire=["fetchUser"]).findings
+    found = findings(files, {}, retire=["fetchUser"])
     assert sorted((f.after.path, f.after.line, f.is_alarm) for f in found) == [
         ("a.py", 1, True),
         ("a.py", 3, False),

@@ -1,1 +1,0 @@
-"""Code that is still on the old contract: stale references, retired names and functions with no caller."""
