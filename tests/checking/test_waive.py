@@ -3,8 +3,11 @@
 import tomllib
 
 import pytest
+from msgspec.structs import replace
 
+import tieout
 from tests.checking.shop import LOST, WHOLE, alarms
+from tieout.checking.waive import choose
 
 FILE = "tieout-waivers.toml"
 
@@ -79,6 +82,15 @@ def test_waiving_a_file_does_not_cover_its_later_losses(waive, check, repo):
     guard = '    if amount <= 0:\n        raise ValueError("not positive")\n'
     repo.write({"shop/cart.py": files(LOST)["shop/cart.py"].replace(guard, "")})
     assert check().status == 1
+
+
+def test_a_finding_that_reaches_beyond_the_named_file_is_left_alone(waive, repo):
+    result = tieout.check(repo=repo.path)
+    key = result.alarms[0].id
+    one_cause = tuple(replace(entry, finding=entry.finding and key) for entry in result.ledger)
+    result = replace(result, findings=result.alarms[:1], ledger=one_cause)
+    assert choose(result, ["bank.py"], repo.path) == ([], [], [result.alarms[0]])
+    assert choose(result, ["bank.py", "shop"], repo.path) == ([result.alarms[0]], [], [])
 
 
 @pytest.mark.parametrize(

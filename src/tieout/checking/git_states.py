@@ -7,7 +7,7 @@ from tieout import config as configuration
 from tieout.checking import waivers
 from tieout.checking.revisions import LastCommitBase
 from tieout.evidence import Unread
-from tieout.ledger import paths
+from tieout.filekinds import excluder, may_be_code
 from tieout.trees import Revision, Tree, WorkTree
 from tieout.trees.filters import Stored, as_stored, edited
 
@@ -25,18 +25,14 @@ class View(NamedTuple):
 def view(base: Tree, head: Tree, exclude: Sequence[str]) -> View:
     if not isinstance(base, Revision):
         return View(head, ())
-    is_excluded = paths.excluder(tuple(exclude))
+    is_excluded = excluder(tuple(exclude))
     stored, files, others = Stored(head, {}), list(_unfetched(base, head)), list(_earlier_commits(base))
     if isinstance(head, WorkTree):
         stored = as_stored(head, base)
         files += [*_filtered(stored), *_left_out_of_merge(base, head, stored.tree)]
         others += [each for each in _dirty_submodules(head) if not is_excluded(each.path)]
-    code = [each for each in files if _is_code(each.path) and not is_excluded(each.path)]
+    code = [each for each in files if may_be_code(each.path) and not is_excluded(each.path)]
     return View(stored.tree, (*code, *others, *_unfetched_policy(base, head)))
-
-
-def _is_code(path: str) -> bool:
-    return paths.role_of(path) not in ("other", "vendored", "generated")
 
 
 def _earlier_commits(base: Revision) -> Iterator[Unread]:
@@ -97,10 +93,10 @@ def _left_out_of_merge(base: Revision, work: WorkTree, result: Tree) -> Iterator
         if not fork or fork == commit:
             continue
         before, theirs = Revision(repository, fork), Revision(repository, commit)
-        changed = [path for path in theirs.changes_from(before) if _is_code(path)]
+        changed = [path for path in theirs.changes_from(before) if may_be_code(path)]
         # A file that this side renamed takes the other side's lines under its new name.
         renamed = [path for path, (old, _) in result.changes_from(before).items() if not old]
-        elsewhere = _lines(b"\n".join(result.read_many(filter(_is_code, renamed)).values()))
+        elsewhere = _lines(b"\n".join(result.read_many(filter(may_be_code, renamed)).values()))
         sides = zip(before.stream(changed), theirs.stream(changed), result.stream(changed), strict=True)
         for (path, old), (_, added), (_, now) in sides:
             if lost := len(_lines(added) - _lines(old) - (elsewhere if now is None else _lines(now))):

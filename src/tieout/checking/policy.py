@@ -10,7 +10,7 @@ from tieout.checking import waivers as waiving
 from tieout.config import Config
 from tieout.errors import TieoutError, nearest
 from tieout.evidence import Finding, Waiver
-from tieout.ledger.paths import excluder
+from tieout.filekinds import excluder
 from tieout.ledger.rules import RULES as LEDGER_RULES
 from tieout.trees import Tree
 

@@ -1,6 +1,7 @@
 """`tieout waive`."""
 
 import argparse
+import os
 from pathlib import Path
 
 from tieout.cli.console import Exit, Progress, emit, say
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     from tieout.reports.terminal import plain
     from tieout.trees import Repository
 
-    reason = plain(" ".join((args.reason or "").split()))
+    reason = plain(" ".join(os.fsencode(args.reason or "").decode(errors="replace").split()))
     if not (args.targets or args.prune):
         raise TieoutError("name what to waive, as in `tieout waive ID --reason TEXT`, or give --prune")
     if args.targets and not waivers.is_reason(reason):
