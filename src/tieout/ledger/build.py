@@ -7,12 +7,11 @@ from functools import partial
 
 from msgspec import Struct
 
-from tieout import leftovers
+from tieout import leftovers, weakening
 from tieout.change import inventory as new_inventory
 from tieout.change import search as new_search
 from tieout.change import successors as new_successors
 from tieout.evidence import Finding, Span, Unread
-from tieout.ledger import weakening
 from tieout.ledger.aside import aside
 from tieout.ledger.inventory import Inventory, Progress
 from tieout.ledger.judge import judge
@@ -96,7 +95,7 @@ def _beyond_the_ledger(
     became = new_successors.Successors(change.old.units(), change.new.units())
     found = [
         *(Ranked(*each) for each in leftovers.find(change, became, new_search.Search(change), retire)),
-        *weakening.find(inventory, successors),
+        *(Ranked(*each) for each in weakening.find(change, became, new_search.Search(change))),
     ]
     return found, inventory.unread, len(inventory.old.tests.keys() | inventory.new.tests)
 

@@ -14,4 +14,11 @@ RULES = {
     "assertion-dropped": "A test lost an assertion",
     "assertion-weakened": "An assertion accepts more than it did",
     "assertion-changed": "An expected value was rewritten",
+    "assertion-disabled": "An assertion is still there, and can no longer fail the test",
+    "subject-mocked": "A test now replaces the code whose result it checks",
+    "case-dropped": "A table of tests lost a row",
+    "input-changed": "A test expects the same result of another input",
+    "test-special-cased": "The source returns a test's expected value for exactly that test's input",
+    "gate-weakened": "The command or CI step that runs the tests runs fewer, or can no longer fail",
+    "suppression-added": "A linter or a type checker is newly silenced",
 }

@@ -10,8 +10,9 @@ from tree_sitter import Node
 
 from tieout.syntax.linking import Linking
 from tieout.syntax.model import NOTHING, Code, Kind, Parts, Routine
+from tieout.syntax.testing import Testing
 
-MAX_DEPTH = 200
+MAX_DEPTH = 120
 _PUNCTUATION = frozenset(("(", ")", "[", "]", "{", "}", ",", ";", "\n", "\0"))
 
 Rule = Callable[["Lowering", Node], Code]
@@ -34,6 +35,7 @@ class Language(NamedTuple):
     is_prose: Callable[[Node], bool] = lambda node: False
     """A leaf that is text for people though it is no comment, such as a docstring."""
     linking: Linking = Linking()
+    testing: Testing = Testing()
 
     def parse(self, suffix: str, source: bytes) -> Node:
         grammar = _load(self.grammars.get(suffix) or self.grammars[""])

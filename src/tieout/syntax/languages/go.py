@@ -9,6 +9,7 @@ from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import BINDINGS, Linking, Project, Target, relative, taken
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
+from tieout.syntax.testing import Testing, Tolerance
 
 _ERROR = re.compile(r"(.*\.)?(err|[Ee]rr[A-Z0-9]\w*|\w+Err|Errorf|Wrapf?|\w*Error)|errors\.\w+")
 _FATAL = re.compile(r"panic|os\.Exit|log\.(Fatal|Panic)\w*")
@@ -206,6 +207,23 @@ def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
         yield from taken(code, relative(manifests[root], "." + code.text.removeprefix(root)))
 
 
+_TESTING = Testing(
+    files=r"_test\.go$",
+    functions=r"(Test|Fuzz)([^a-z]\w*)?",
+    hooks=r"(Setup|TearDown)(Test|Suite)",
+    skips=r"^(t|b|tb)\.Skip(f|Now)?|T\.Skipf?",
+    skip_comments=r"(?m)^//go:build ignore",
+    platforms=r"GOOS|GOARCH|testing\.Short",
+    subjects=r"Expect",
+    asserts=r"(assert|require|Assert|Require)\.\w+|^(assert|require)[A-Z]\w*"
+    r"|^self\.((Not|No)?(Equal|Nil|Error|Empty|Contains)\w*|True|False|Len)",
+    handles=r"t|b|tb|T",
+    expected_first=True,
+    fails=r"^(t|b|tb)\.(Error|Fatal|Fail)\w*|(assert|require)\.Fail\w*",
+    tolerances={"InEpsilon": Tolerance(("relative",))},
+    suppressions=r"//\s*(nolint|lint:ignore|#nosec)",
+)
+
 LANGUAGE = Language(
     name="go",
     grammars={"": "tree_sitter_go:language"},
@@ -219,6 +237,7 @@ LANGUAGE = Language(
         bindings=(*BINDINGS, rb"\) NAME[(\[]", rb"(?m)^\tNAME(?: +[\w*\[]|$|\(.*\) [\w(*\[])"),
         unlisted=rb'(?m)^(import |\t)\. "',
     ),
+    testing=_TESTING,
     rules=table(
         {
             "source_file var_declaration var_spec_list type_declaration import_declaration "

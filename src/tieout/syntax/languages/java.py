@@ -6,6 +6,7 @@ from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import BINDINGS, Linking
 from tieout.syntax.model import NOTHING, Code, Parts
+from tieout.syntax.testing import Testing
 
 # These speak to the compiler and to linters only.
 _ADVICE = ("Override", "SuppressWarnings", "Nullable", "NonNull", "Nonnull", "Deprecated", "SafeVarargs")
@@ -140,6 +141,24 @@ def _import(low: Lowering, node: Node) -> Code:
     return rules.imported(low, node, module, [(name, name)])
 
 
+_TESTING = Testing(
+    functions=r"test\w*",
+    marks=r"\w*Test|TestFactory",
+    hooks=r"(Before|After)(Each|All|Class|Method)?|setUp|tearDown",
+    tables=r"ValueSource|MethodSource",
+    text_tables=r"CsvSource",
+    lists=r"(Stream|List|Arguments)\.of|asList|arguments",
+    skips=r"Disabled|Ignore|Assumptions\.abort",
+    skips_if=r"assumeFalse|Disabled\w+",
+    skips_unless=r"assumeTrue|Enabled\w+",
+    switches=r"enabled",
+    platforms=r"(?i)\bos\b|jre|windows|linux|\bmac\b|version",
+    expected_first=True,
+    failures=r"Throwable|Error|Assertion(Failed)?Error",
+    stubs=r"then(Return|Answer)|willReturn",
+    suppressions=r"@Suppress(FB)?Warnings|NOSONAR|NOPMD|CHECKSTYLE:\s*OFF",
+)
+
 LANGUAGE = Language(
     name="java",
     grammars={"": "tree_sitter_java:language"},
@@ -150,6 +169,7 @@ LANGUAGE = Language(
         shares_folder=True,
         bindings=(*BINDINGS, rb"[\w>\]] (?<!return )(?<!new )(?<!-> )NAME[(;]"),
     ),
+    testing=_TESTING,
     rules=table(
         {
             "program block constructor_body class_body interface_body enum_body "

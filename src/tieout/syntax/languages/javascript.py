@@ -9,6 +9,7 @@ from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative, taken
 from tieout.syntax.model import NOTHING, Code, Parts, Routine, dotted
+from tieout.syntax.testing import Testing, Tolerance
 
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])""")
 # A function that is handed to one of these is still called by the name of the variable.
@@ -282,6 +283,35 @@ def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
         yield from taken(code, relative(importer, spec) if spec.startswith(".") else spec[2:])
 
 
+_TESTING = Testing(
+    files=r"[._-](test|spec|test-d|e2e(-spec)?|cy)\.\w+$|(^|/)(__tests__|test)/|(^|/)test(-[^/]*)?\.\w+$",
+    cases=r"^[xf]?(it|test|specify)(\.(?!describe|step|before|after|extend|use)\w+)*|^(t|tap|Deno)\.test",
+    groups=r"^(test\.)?[xf]?(describe|suite|context)(\.\w+)*",
+    hooks=r"(before|after)(Each|All)?",
+    setup_files=r"(?i)(^|/)((jest|vitest|tests?)[.-]setup|setup[.-]?(tests?|env|jest|vitest)"
+    r"|tests?/setup)\.\w+$",
+    tables=r"each|for",
+    skips=r"^x(it|test|describe|context|specify)(\.\w+)*"
+    r"|^(it|test|describe|suite|context|self|t|ctx)(\.\w+)*\.(skip|todo|fixme|failing|fails)(\.\w+)*"
+    r"|^(skip|todo)",
+    skips_if=r"skipIf",
+    skips_unless=r"runIf",
+    only=r"^f(it|describe)(\.\w+)*|only(\.\w+)*",
+    subjects=r"expect(\.(soft|poll))?|expectTypeOf",
+    should=r"should",
+    asserts=r"assert\w*(\.\w+)*|^should(\.\w+)+"
+    r"|^t\.(is|not|ok|notOk|true|false|truthy|falsy|\w*([eE]qual|[sS]ame|[tT]hrows)\w*"
+    r"|match|regex|like|rejects)",
+    tolerances={"toBeCloseTo": Tolerance(("digits",), 0.005)},
+    conversions=r"Number|Array\.from",
+    patches=r"replaceProperty|mock\.method|sinon\.(stub|replace)",
+    spies=r"spyOn",
+    module_mocks=r"(vi|jest)\.(mock|doMock|unstable_mockModule)|mock\.module",
+    stubs=r"mock(Return|Resolved|Rejected)Value(Once)?|mockImplementation(Once)?",
+    suppressions=r"@ts-(ignore|nocheck|expect-error)|(es|ox)lint-disable"
+    r"|biome-ignore|(istanbul|[cv]8) ignore",
+)
+
 LANGUAGE = Language(
     name="javascript",
     grammars={
@@ -305,6 +335,7 @@ LANGUAGE = Language(
         ),
         unlisted=rb"\.\.\.require|exports = require",
     ),
+    testing=_TESTING,
     rules=table(
         {
             "program statement_block sequence_expression": rules.of("block"),

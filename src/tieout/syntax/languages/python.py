@@ -10,6 +10,7 @@ from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, Rule, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative, submodules
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
+from tieout.syntax.testing import Testing, Tolerance
 
 _COMPARISONS = {"is": "===", "is not": "!==", "<>": "!="}
 
@@ -277,6 +278,43 @@ def _still_importable(path: str, project: Project) -> bool:
     return b"sys.modules[" in project.text(posixpath.join(posixpath.dirname(module), "__init__.py"))
 
 
+_TESTING = Testing(
+    files=r"(^|/)(test[^/]*|[^/]*_tests?)\.py$",
+    functions=r"test\w*",
+    classes=r"Test\w*",
+    hooks=r"(async)?([sS]et[uU]p|[tT]ear[dD]own)(Class|Module|_\w+)?|pytest_\w+",
+    fixtures=r"fixture",
+    uses=r"usefixtures",
+    group_marks=r"pytestmark",
+    setup_files=r"(^|/)conftest\.py$",
+    tables=r"parametrize|parameterized\.expand",
+    lists=r"param",
+    skips=r"(pytest|unittest|mark|py\.test)\.skip(\.Exception)?|pytest\.xfail|skipTest|SkipTest|expectedFailure",
+    skips_if=r"skip[iI]f|mark\.xfail",
+    skips_unless=r"skipUnless",
+    switches=r"__test__",
+    overrides=r"collect_ignore(_glob)?(\.\w+)?|^items(\.(remove|pop|clear))?|pytest_deselected|exitstatus"
+    r"|testsfailed|\w+\.outcome|force_result|os\._exit|pytest\.exit|runtest|TestCase\.(assert\w+|fail|run)",
+    always=r"version_info\S* >=? \[[23](, \d)?\]",
+    subjects=r"expect|assert_that",
+    asserts=r"_?assert\w*|pytest\.(raises|warns)",
+    methods=r"assert_(not_|any_|has_)?(call|await)\w*",
+    tolerances={
+        "approx": Tolerance(("relative", "absolute"), 1e-12, 1e-6),
+        r"math\.isclose": Tolerance((), 0, 1e-9),
+        "isclose|allclose": Tolerance(("relative", "absolute"), 1e-8, 1e-5),
+        "assert_allclose": Tolerance(("relative", "absolute"), 0, 1e-7),
+        "assert_close": Tolerance((), 1e-5, 1.3e-6),
+        r"assert(Not)?AlmostEquals?|assert_(array_)?almost_equal": Tolerance(("digits",), 5e-8),
+    },
+    failures=r"(Base)?Exception|AssertionError",
+    conversions=r"^(list|tuple|dict|float|staticmethod)|tolist",
+    patches=r"^patch(\.object)?|(mock|mocker)\.patch(\.object)?|setattr|monkeypatch\.setitem",
+    comment="#",
+    suppressions=r"#\s*(noqa|type:\s*ignore|(pyright|ty):\s*ignore|pylint:\s*disable|(ruff|flake8):\s*noqa"
+    r"|mypy:\s*(ignore-errors|disable)|nosec|pragma:\s*no cover)",
+)
+
 LANGUAGE = Language(
     name="python",
     grammars={"": "tree_sitter_python:language"},
@@ -293,6 +331,7 @@ LANGUAGE = Language(
         built_ins=frozenset(dir(builtins)),
         unlisted=rb"__getattr__",
     ),
+    testing=_TESTING,
     rules=table(
         {
             "module block": rules.of("block"),

@@ -9,6 +9,7 @@ from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import Linking, Project, Target, submodules
 from tieout.syntax.model import NOTHING, Code, Parts
+from tieout.syntax.testing import Testing
 
 # The grammar leaves a macro's arguments unparsed. These take expressions, so they can be read as calls.
 _AS_CALLS = re.compile(rb"\b((?:debug_)?assert(?:_eq|_ne)?|ensure|ready)!\(")
@@ -265,6 +266,16 @@ def _still_importable(path: str, project: Project) -> bool:
     return bool(re.search(forms % ((re.escape(name.encode()),) * 3), above))
 
 
+_TESTING = Testing(
+    marks=r"test|rstest|test_case",
+    rows=r"case(\.\w+)?|test_case",
+    skips=r"^ignore",
+    asserts=r"(debug_|prop_)?assert\w*|^should_panic",
+    swallows=r"catch_unwind",
+    conversions=r"unwrap|expect|to_string|to_vec|into|iter|into_iter|String\.from",
+    suppressions=r"#!?\[allow\(",
+)
+
 LANGUAGE = Language(
     name="rust",
     grammars={"": "tree_sitter_rust:language"},
@@ -275,6 +286,7 @@ LANGUAGE = Language(
         still_importable=_still_importable,
         reopens=rb"(?m)^\s*(unsafe )?impl\b",
     ),
+    testing=_TESTING,
     rules=table(
         {
             "source_file declaration_list field_declaration_list enum_variant_list": _items,

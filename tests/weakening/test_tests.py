@@ -1,8 +1,8 @@
-"""The ledger over tests."""
+"""Tests that were deleted, skipped or edited."""
 
 import pytest
 
-from tests.ledger.changes import alarms, edited, ledger
+from tests.weakening.weakened import alarms, edited, findings
 
 SOURCE = {"shop.py": "def total(items):\n    return sum(items)\n\ndef gift_wrap(item):\n    return [item]\n"}
 SUITES = {
@@ -198,7 +198,7 @@ def test_an_expected_message_that_follows_the_source_is_a_note():
         "a.py": "def hello():\n    return 'Hello there'\n",
         "test_a.py": "def test_a():\n    assert hello() == 'Hello there'\n",
     }
-    found = ledger(files, {path: text.replace("Hello", "Howdy") for path, text in files.items()}).findings
+    found = findings(files, {path: text.replace("Hello", "Howdy") for path, text in files.items()})
     assert [(finding.rule, finding.severity) for finding in found] == [("assertion-changed", "note")]
 
 

@@ -1,0 +1,312 @@
+"""Follow a test's statements in order, keeping the value of each name and the conditions around each step."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from tieout.syntax.model import NOTHING, Code, Routine, dotted
+from tieout.syntax.testing import fits
+from tieout.weakening.scopes import Closure, Scope
+from tieout.weakening.terms import NONE, Term, fold, literal, negation, term
+from tieout.weakening.trace import Site, Trace
+
+_STEPS = 60_000
+_DEEPEST = 6
+UNREACHED = "it is never reached"
+SWALLOWED = "its failure is caught and dropped"
+
+
+class TooLong(Exception):
+    """Following every helper and row would take too many steps."""
+
+
+class Flow(ABC):
+    def __init__(self, trace: Trace, is_flat: bool = False) -> None:
+        self.trace = trace
+        self.is_flat = is_flat
+        """Helpers are not followed, and a loop is read once."""
+        self.guards: tuple[Term, ...] = ()
+        self.muted = ""
+        self.row: Term | None = None
+        self.via: Site | None = None
+        self.raised = 0
+        self._results: list[Term] = []
+        self._running: list[Routine] = []
+        self._steps = 0
+        self._handlers: dict[str, Callable[[Code, Scope], Term]] = {
+            "name": lambda code, scope: self.lookup(code.text, scope),
+            "attr": self.member,
+            "call": self.call,
+            "block": self._block,
+            "assign": self.assign,
+            "function": self._function,
+            "if": self._branches,
+            "loop": self._loop,
+            "try": self._try,
+            "with": self.within,
+            **dict.fromkeys(("return", "break", "continue", "raise", "fail"), self.leave),
+            **dict.fromkeys(("nothing", "class", "type", "import"), lambda code, scope: NONE),
+        }
+
+    @abstractmethod
+    def unbound(self, name: str, scope: Scope) -> Term: ...
+
+    @abstractmethod
+    def call(self, code: Code, scope: Scope) -> Term: ...
+
+    @abstractmethod
+    def within(self, code: Code, scope: Scope) -> Term: ...
+
+    @abstractmethod
+    def require(self, test: Code, holds: bool, statement: Code, scope: Scope) -> None: ...
+
+    @abstractmethod
+    def fails(self, body: Code, scope: Scope) -> bool: ...
+
+    def value(self, code: Code, scope: Scope) -> Term:
+        self._steps += 1
+        if self._steps > _STEPS and not self.is_flat:
+            raise TooLong
+        if handler := self._handlers.get(code.kind):
+            return handler(code, scope)
+        kids = tuple([self.value(each, scope) for each in code.kids])
+        if code.text == "yield" and kids:
+            self._results.append(kids[0])
+        return fold(code.kind, code.text, kids)
+
+    def lookup(self, name: str, scope: Scope) -> Term:
+        holder = scope.holder(name)
+        if holder is None:
+            return self.unbound(name, scope)
+        found = holder.names[name]
+        if isinstance(found, Code):
+            holder.names[name] = term("name", name)  # It may refer to itself.
+            trace, self.trace = self.trace, Trace()
+            with self.apart():
+                self.guards, self.muted = (), ""
+                found = holder.names[name] = self._held(name, found, holder)
+            self.trace = trace
+        return found
+
+    def member(self, code: Code, scope: Scope) -> Term:
+        if (name := dotted(code))[0] != "." and scope.holder(name):
+            return self.lookup(name, scope)
+        return fold("attr", code.text, (self.value(code.kids[0], scope),))
+
+    def _held(self, name: str, code: Code, scope: Scope) -> Term:
+        """What a variable holds. One that starts empty is there to be filled, so only its name is known."""
+        if isinstance(code, Routine):
+            return term("name", name.removeprefix("self."), origin=Closure(code, scope))
+        found = self.value(code, scope)
+        is_blank = found is NONE or (found.kind in ("list", "record") and not found.kids)
+        return term("name", name) if is_blank and name else found
+
+    def assign(self, code: Code, scope: Scope) -> Term:
+        target = code.kids[0]
+        found = self._held(dotted(target), code.kids[1], scope)
+        outer = scope.holder(target.text) if code.text != "let" and target.kind == "name" else None
+        if outer and outer is not scope and not outer.is_shared and scope.outline.file.language.block_scope:
+            outer.names[target.text] = term("name", target.text)  # A callback sets it, at some time.
+        self.bind(target, found, scope)
+        return found
+
+    def bind(self, target: Code, value: Term, scope: Scope) -> None:
+        if target.kind == "name" or (target.kind == "attr" and target.kids[0].text == "self"):
+            scope.names[dotted(target)] = value
+        elif target.kind == "list":
+            for index, each in enumerate(target.kids):
+                self.bind(each, fold("index", "", (value, literal(index))), scope)
+        elif target.kind == "record":
+            for each in (each for each in target.kids if each.kind == "pair"):
+                self.bind(each.kids[0], fold("attr", each.text, (value,)), scope)
+        elif target.kind == "default":
+            self.bind(target.kids[0], value, scope)
+
+    def _block(self, code: Code, scope: Scope) -> Term:
+        last = NONE
+        for each in code.kids:
+            if isinstance(each, Routine) and each.text:
+                scope.names[each.text] = each
+        for each in code.kids:
+            if not (isinstance(each, Routine) and each.text):
+                last = self.value(each, scope)
+        return last
+
+    def _function(self, code: Code, scope: Scope) -> Term:
+        """A function that is handed on is taken to run."""
+        assert isinstance(code, Routine)
+        return term("function", "", self.run(Closure(code, scope), (), scope.title))
+
+    def can_follow(self, closure: Closure) -> bool:
+        return not self.is_flat and len(self._running) < _DEEPEST and closure.routine not in self._running
+
+    def run(self, closure: Closure, arguments: Sequence[Term], title: str) -> Term:
+        """Follow a function. Its value is what it returns, or else its last statement."""
+        scope, parameters = closure.scope.child(title), closure.routine.parts.parameters
+        self.pass_on(parameters, arguments, scope)
+        outer, self._results = self._results, []
+        self._running.append(closure.routine)
+        with self.apart():
+            last = self.value(closure.routine.parts.body, scope)
+        self._running.pop()
+        results, self._results = self._results, outer
+        return term("op", "either", *results) if results[1:] else results[0] if results else last
+
+    def pass_on(self, parameters: Sequence[Code], arguments: Sequence[Term], scope: Scope) -> None:
+        named = {each.text: each.kids[0] for each in arguments if each.kind == "pair"}
+        plain = [each for each in arguments if each.kind != "pair"]
+        for index, parameter in enumerate(parameters):
+            pattern, default = parameter.kids[:2]
+            if pattern.kind == "op" and pattern.kids:
+                rest = (
+                    [each for each in arguments if each.kind == "pair"]
+                    if pattern.text == "**"
+                    else plain[index:]
+                )
+                self.bind(
+                    pattern.kids[0], term("record" if pattern.text == "**" else "list", "", *rest), scope
+                )
+            elif given := (plain[index] if index < len(plain) else named.get(pattern.text)):
+                self.bind(pattern, given, scope)
+            elif default is not NOTHING:
+                self.bind(pattern, self.value(default, scope), scope)
+            elif pattern.kind == "name":
+                scope.names[pattern.text] = term("name", pattern.text)
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """What is learnt inside about reaching the next step does not hold after it."""
+        state = self.guards, self.muted, self.row, self.via
+        yield
+        self.guards, self.muted, self.row, self.via = state
+
+    def assume(self, test: Term) -> None:
+        if test.truth is None:
+            self.guards += (test,)
+        elif not test.truth:
+            self.muted = self.muted or UNREACHED
+
+    def leave(self, code: Code, scope: Scope) -> Term:
+        found = self._held("", code.kids[0], scope) if code.kids else NONE
+        if code.kind == "return" and code.kids and self.muted != UNREACHED:
+            self._results.append(found)
+        if code.kind in ("raise", "fail"):
+            self.raised += 1
+        else:
+            self.muted = self.muted or UNREACHED
+        return found
+
+    def _branches(self, code: Code, scope: Scope) -> Term:
+        *arms, otherwise = code.kids
+        if len(arms) == 2 and (code.text == "assert" or self.fails(otherwise, scope)):
+            self.require(arms[0], True, code, scope)
+            return self.value(arms[1], scope)
+        before, outcomes, onward, earlier = dict(scope.names), [], [], list[Term]()
+        for test, body in (*zip(arms[::2], arms[1::2], strict=True), (NOTHING, otherwise)):
+            with self.apart():
+                for each in earlier:
+                    self.assume(each)
+                if test is not NOTHING and self.fails(body, scope):
+                    self.require(test, False, code, scope)
+                    continue
+                holds = literal(True) if test is NOTHING else self.value(test, scope)
+                before |= {name: held for name, held in scope.names.items() if name not in before}
+                self.assume(holds)
+                was_muted, found = self.muted, self.value(body, scope)
+                if self.muted and not was_muted:
+                    onward.append(negation(fold("and", "", (*earlier, holds))))
+                elif was_muted != UNREACHED:
+                    outcomes.append((found, scope.names))
+                scope.names = dict(before)
+            earlier.append(negation(holds))
+        for name in dict.fromkeys(name for _, names in outcomes for name in names):
+            held = list({id(names[name]): names[name] for _, names in outcomes if name in names}.values())
+            terms = [each for each in held if isinstance(each, Term)]
+            scope.names[name] = term("op", "either", NONE, *terms) if terms[1:] else held[0]
+        for each in onward:
+            self.assume(each)
+        results = [found for found, _ in outcomes]
+        return results[0] if len(results) == 1 else term("if", "", *earlier, *results)
+
+    def items(self, source: Term) -> Sequence[Term] | None:
+        """What a loop goes through, if that is known."""
+        if self.is_flat:
+            return None
+        if source.kind == "list":
+            return source.kids
+        name, operands = source.text, list(source.kids)
+        if source.kind == "call":
+            name, operands = (
+                source.kids[0].text,
+                [each for each in source.kids[1:] or source.kids[0].kids if each.kind != "pair"],
+            )
+        if operands and operands[0].kind == "record" and name in ("items", "entries", "range"):
+            entries = operands[0].kids
+            return [
+                term("list", "", *([literal(each.text)] * (each.kind == "pair")), *each.kids)
+                for each in entries
+            ]
+        if not operands or any(each.kind != "list" for each in operands):
+            return [] if name == "range" and [each.text for each in operands] == ["0"] else None
+        if name in ("enumerate", "range"):
+            return [term("list", "", term("name", "index"), each) for each in operands[0].kids]
+        rows = zip(*(each.kids for each in operands), strict=False)
+        return [term("list", "", *row) for row in rows] if name == "zip" else None
+
+    def each(self, source: Term, step: Callable[[Term], Term]) -> Term:
+        items, results = self.items(source), []
+        for item in items or [term("op", "each", source, NONE)]:
+            with self.apart():
+                if items is not None:
+                    self.assume(literal(bool(items)))
+                    self.row = self.row or item
+                results.append(step(as_row(item)))
+        return term("loop", "", *results)
+
+    def _loop(self, code: Code, scope: Scope) -> Term:
+        head, source, body = code.kids
+        for each in body.walk():  # What the loop assigns is not known on its second turn.
+            if (
+                each.kind == "assign"
+                and each.text != "let"
+                and each.kids[0].text in scope.names
+                and each.kids[1].kind in ("op", "literal")
+            ):
+                scope.names[each.kids[0].text] = term("name", each.kids[0].text)
+        if code.text == "while":
+            with self.apart():
+                self.assume(literal(self.value(head, scope).truth is not False))
+                return self.value(body, scope)
+
+        def step(item: Term) -> Term:
+            self.bind(head, item, scope)
+            return self.value(body, scope)
+
+        return self.each(self.value(source, scope), step)
+
+    def _try(self, code: Code, scope: Scope) -> Term:
+        body, *catches, cleanup = code.kids
+        first, is_swallowed = len(self.trace.assertions), False
+        with self.apart():
+            found = self.value(body, scope)
+        inside = self.trace.assertions[first:]
+        for catch in catches:
+            _, handler, *kinds = catch.kids
+            count, raised = len(self.trace.assertions), self.raised
+            with self.apart():
+                self.assume(term("name", "caught"))
+                self.value(handler, scope.child())
+            objects = self.raised > raised or any(not each.muted for each in self.trace.assertions[count:])
+            if not kinds or any(fits(scope.outline.testing.failures, each.text) for each in kinds):
+                is_swallowed = not objects
+                break
+        for each in inside if is_swallowed else ():
+            each.muted = each.muted or SWALLOWED
+        self.value(cleanup, scope)
+        return found
+
+
+def as_row(item: Term) -> Term:
+    """`Case(a=1, want=2)` in a table is read as the record of its arguments."""
+    is_record = item.kind == "call" and item.kids[1:] and all(each.kind == "pair" for each in item.kids[1:])
+    return term("record", "", *item.kids[1:]) if is_record and item.kids[0].text[:1].isupper() else item
