@@ -6,7 +6,7 @@ from benchmarks.common import cases, clone, parser, share
 from benchmarks.ledger_corpus import overlaps
 from tieout.checking.revisions import select
 from tieout.ledger.build import build
-from tieout.ledger.mutate import mutations
+from tieout.syntax.mutate import mutations
 from tieout.trees import Memory
 
 

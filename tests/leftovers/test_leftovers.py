@@ -29,6 +29,15 @@ RENAMED = PRICE.replace("unit_price", "price_of")
 GO_MOD = {"go.mod": "module example.com/shop\n"}
 
 STALE = {
+    "a deleted module is one finding, whatever was used from it": (
+        {
+            "a.ts": "export class Cart { addItem() {} }\n",
+            "b.ts": "import { Cart } from './a';\nnew Cart().addItem();\n",
+        },
+        {"a.ts": None},
+        "b.ts",
+        1,
+    ),
     "a module taken from its package": (
         {"shop/price.py": PRICE, "shop/__init__.py": "", "shop/cart.py": "from . import price\n"},
         {"shop/price.py": None},
@@ -199,6 +208,10 @@ STALE = {
 }
 
 QUIET = {
+    "a namesake is imported under another name": (
+        {"a.py": "from b import UnitPrice as Base\nclass UnitPrice(Base): pass\n"},
+        {"a.py": "from b import UnitPrice as Base\n"},
+    ),
     "bound by a pattern": (
         {"a.ts": "function unitPrice() {}\nfunction f() { return unitPrice(); }\n"},
         {"a.ts": "function f() { const { unitPrice } = prices(); return unitPrice(); }\n"},

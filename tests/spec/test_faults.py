@@ -2,12 +2,12 @@
 
 import pytest
 
-from tieout.old_syntax.grammars import grammar_for, parse
 from tieout.spec import answers, faults
 from tieout.spec.document import Document
 from tieout.spec.records import Remark
 from tieout.spec.score import score
 from tieout.spec.work import Work
+from tieout.syntax.source import parse
 from tieout.trees import Repository, Revision
 
 GUARD = "def f(n):\n    if n < 0:\n        raise ValueError(n)\n    return n\n"
@@ -37,7 +37,7 @@ def test_a_new_check_is_removed_or_flipped_in_every_language(repo, path, code):
     for fault in found:
         planted = faults.plant(work, [fault])[path]
         assert b"n < 0" not in planted
-        assert not parse(grammar_for(path), planted).root_node.has_error
+        assert not parse(path, planted).errors
         assert fault.home.line < fault.span.line
 
 

@@ -14,7 +14,7 @@ from tieout.contract.snapshot import content_of, differing
 from tieout.contract.stages import behavior, compiles
 from tieout.evidence import Span, Verdict, worst
 from tieout.filekinds import role_of
-from tieout.ledger.mutate import mutations
+from tieout.syntax.mutate import mutations
 
 Fate = Literal["caught", "survived", "timeout", "unbuilt", "unknown"]
 _FATES: dict[Fate, Verdict] = {"survived": "fail", "unknown": "unknown"}

@@ -25,7 +25,11 @@ def find(inventory: Inventory, successors: Successors, search: Search) -> Iterat
     mentions: dict[str, list[Use]] = defaultdict(list)
     for path, text in removals.texts.items():
         if text.language and role_of(path) != "generated":
-            for use in (*imports.stale(text), *_direct_uses(removals, text)):
+            imported = list(imports.stale(text))
+            # The import of a deleted module is the one cause of every use of what it held.
+            deleted = {use.removed.file for use in imported if use.removed.unit is None}
+            direct = (use for use in _direct_uses(removals, text) if use.removed.file not in deleted)
+            for use in (*imported, *direct):
                 stale[path, use.removed.name].append(use)
         for removed in (removals.names[name][0] for name in removals.found[path]):
             if removed.is_distinctive and not removals.is_defined(removed.name):

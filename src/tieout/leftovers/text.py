@@ -96,7 +96,7 @@ class Text(TextFile):
 
     def binds(self, name: str) -> bool:
         """It defines or imports the name, in any scope."""
-        if self.defines(name) or name in self.file.imported:
+        if self.defines(name) or any(name in _bound_by(code) for code in self.file.imports):
             return True
         return any(name in _bound_by(code) for code in self.code_near([name]))
 
@@ -104,7 +104,8 @@ class Text(TextFile):
         """Another file can take the name from this one."""
         if self.linking.exports:
             return has_form(self.linking.exports, self.source, name)
-        return next(occurrences(self.source, name), None) is not None and self.binds(name)
+        is_renamed = any(taken == name for _, taken in self.file.imported.values())
+        return name in self.file.imported or (self.defines(name) if is_renamed else self.binds(name))
 
     @cached_property
     def is_open(self) -> bool:
@@ -115,7 +116,7 @@ class Text(TextFile):
 
 def _bound_by(code: Code) -> Iterator[str]:
     if code.kind == "import":
-        yield from (each.text for each in code.kids)
+        yield from (name for each in code.kids for name in (each.text, each.kids[0].text))
     elif code.kind in ("function", "class", "type"):
         yield code.text
     elif code.kind in _PATTERN and code.text != "while":

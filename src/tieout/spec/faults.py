@@ -10,11 +10,10 @@ from msgspec.structs import replace
 from tieout.evidence import Span
 from tieout.filekinds import is_generated, role_of
 from tieout.files import decode_text
-from tieout.ledger.mutate import Mutation, mutations
-from tieout.old_syntax.grammars import grammar_for
-from tieout.old_syntax.source import SourceFile
 from tieout.spec.document import Document
 from tieout.spec.work import Work
+from tieout.syntax.mutate import Mutation, mutations
+from tieout.syntax.source import parse
 
 NEAR = 3
 """How many lines off a finding may be."""
@@ -75,13 +74,13 @@ def plant(work: Work, faults: Sequence[Fault]) -> dict[str, bytes]:
 
 
 def _in_file(path: str, old: bytes, new: bytes) -> Iterator[Fault]:
-    grammar = grammar_for(path)
+    file = parse(path, new)
     options = [] if is_generated(new) else mutations(path, new)
     # Planting would also re-encode a latin-1 file or even out mixed line endings, which would give it away.
-    if not options or not grammar or replace(options[0], start=0, end=0, replacement=b"").apply(new) != new:
+    if not options or not file or replace(options[0], start=0, end=0, replacement=b"").apply(new) != new:
         return
-    file, written = SourceFile(path, new, grammar), _written_lines(old, new)
-    functions = [(top.start, top.end) for top in file.functions if top.is_callable]
+    written = _written_lines(old, new)
+    functions = [(top.start, top.end) for top in file.units if top.kind == "function"]
     for mutation in options:
         span = mutation.span
         # An older `if` around new lines is not the change's own, though the two overlap.

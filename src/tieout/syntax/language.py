@@ -32,6 +32,10 @@ class Language(NamedTuple):
     """A local that is declared in a block ends with it."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot parse, keeping every offset."""
+    negation: str = "!"
+    """What is written before a condition to negate it."""
+    empty_statement: str = ""
+    """What a block must hold when it has nothing else."""
     is_prose: Callable[[Node], bool] = lambda node: False
     """A leaf that is text for people though it is no comment, such as a docstring."""
     linking: Linking = Linking()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tieout.contract.snapshot import Files, Snapshot, content_of, differing
 from tieout.filekinds import role_of
 from tieout.ledger.build import build
-from tieout.ledger.mutate import mutations
+from tieout.syntax.mutate import mutations
 
 
 class Removal(NamedTuple):

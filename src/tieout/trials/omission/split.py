@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tieout.contract.snapshot import File, Files, content_of, differing
-from tieout.filekinds import is_parsed, role_of
-from tieout.old_syntax.grammars import suffix
+from tieout.filekinds import is_parsed, role_of, suffix
 from tieout.trees.tree import FILE
 
 # A top-level definition starts at the margin after a blank line, in every language that we read.
