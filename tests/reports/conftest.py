@@ -25,3 +25,16 @@ def hostile(repo):
     result = tieout.check(repo=repo.path)
     assert (len(result.alarms), len(result.findings), len(result.unread)) == (1, 2, 1)
     return result
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Open a report in real Chromium, from a file."""
+
+    def opened(report, name="page.html"):
+        (tmp_path / name).write_text(report, encoding="utf-8")
+        page.goto("about:blank")
+        page.goto((tmp_path / name).as_uri())
+        return page
+
+    return opened

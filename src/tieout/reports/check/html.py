@@ -1,77 +1,81 @@
-"""The result as one self-contained page: each old check beside its counterpart."""
+"""The result as one self-contained page: findings to mark, then each old check beside its counterpart."""
 
+import hashlib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from tieout.checking.places import Excerpt, Place
 from tieout.checking.result import Result
+from tieout.checking.waivers import TRAILER
 from tieout.evidence import Finding, Span
 from tieout.ledger.build import Entry
-from tieout.ledger.ruling import LOSSES, STATUSES
 from tieout.reports import page
 from tieout.reports.check import summary
-from tieout.reports.check.sides import Code, Side, lay_out
+from tieout.reports.check.sides import Side, Texts, side
 from tieout.reports.terminal import plain
 
 _ROW_LINES = 3
-_SURVIVED = ("kept", "moved", "merged")
+
+Match = Literal["exact", "likeness", "missing", "plain"]
+"""What the new side is: the same check; code that only resembles it; where it would be, if anywhere; or,
+for a finding that is not about a check, just the new code."""
 
 
-class Card(NamedTuple):
-    finding: Finding
+class Card(Struct, array_like=True):
+    """What the script needs of a finding. Its words are in the page itself: see `card.html`."""
+
+    id: str
+    digest: str
+    """A mark holds only while the finding says the same of the same code."""
+    severity: str
+    rule: str
     statuses: list[str]
+    paths: list[int]
+    match: Match
     before: Side | None
     after: Side | None
-    is_missing: bool
-    """The new side shows where the check would be, not a counterpart."""
 
 
-class Row(NamedTuple):
-    """The checks of one line that went the same way."""
+class Row(Struct, array_like=True):
+    """The checks of one statement that went the same way. `kind` and `reason` are numbers of `Texts`."""
 
-    entry: Entry
+    status: str
+    kind: int
     checks: int
-    before: Side | None
-    after: Side | None
+    reason: int
+    finding: str
     is_verbatim: bool
-
-
-class Group(NamedTuple):
-    path: str
-    function: str
-    totals: dict[str, int]
-    rows: list[Row]
-
-    @property
-    def order(self) -> int:
-        """Losses first, then what was reworded, then what stands word for word."""
-        if any(status in LOSSES for status in self.totals):
-            return 0
-        if any(not row.is_verbatim and row.entry.status != "kept" for row in self.rows):
-            return 1
-        return 2 if set(self.totals) != {"kept"} else 3
+    match: Match
+    before: Side
+    after: Side | None
 
 
 def render(result: Result, everything: bool = False) -> str:
+    texts = Texts()
     reported, functions = defaultdict(list), defaultdict(list)
     for entry in result.ledger:
         reported[entry.finding].append(entry)
         functions[entry.before.path, entry.function].append(entry)
-    cards = [_card(f, where, reported[f.id]) for f, where in zip(result.findings, result.places, strict=True)]
-    groups = sorted(
-        (_group(*key, entries) for key, entries in functions.items()), key=lambda group: group.order
-    )
+    places = zip(result.findings, result.places, strict=True)
+    cards = [_card(texts, finding, where, reported[finding.id]) for finding, where in places]
+    ranks = {finding.id: rank for rank, finding in enumerate(result.findings)}
+    groups = sorted((_rows(texts, each) for each in functions.values()), key=lambda rows: _order(rows, ranks))
+    data = {
+        "cards": cards,
+        "groups": groups,
+        "texts": texts.in_order(),
+        "everything": everything,
+        "trailer": TRAILER,
+        "base": _base_option(result),
+    }
     return page.render(
         "check/page.html",
         result=result,
-        alarms=[card for card in cards if card.finding.is_alarm],
-        waived=[card for card in cards if card.finding.waiver],
-        notes=[card for card in cards if not card.finding.is_alarm and not card.finding.waiver],
-        groups=groups,
-        reported={finding.id for finding in result.findings},
-        everything=everything,
+        data=page.script_data(data),
         summary=summary,
         plain=plain,
         pieces=_pieces,
@@ -83,36 +87,81 @@ def _pieces(text: str) -> list[str]:
     return re.split(r"`([^`]+)`", plain(text))
 
 
-def _card(finding: Finding, where: Place, entries: Sequence[Entry]) -> Card:
-    def code(span: Span | None, excerpt: Excerpt | None, checks: list[str]) -> Code | None:
+def _base_option(result: Result) -> str:
+    """The `--base` of `tieout waive`, if commits were named. Any other label may be a folder, or move."""
+    base, head = (re.fullmatch("[0-9a-f]{8}", label) for label in (result.base, result.head))
+    return f"{base[0]}..{head[0]}" if base and head else base[0] if base else ""
+
+
+def _match(entry: Entry) -> Match:
+    if not getattr(entry, "open", entry.status not in ("kept", "moved", "merged")):
+        return "exact"
+    return "likeness" if entry.after and entry.after_text and entry.status != "bypassed" else "missing"
+
+
+def _overlap(a: Span | None, b: Span | None) -> bool:
+    return bool(a and b and a.path == b.path and a.line <= b.end_line and b.line <= a.end_line)
+
+
+def _card(texts: Texts, finding: Finding, where: Place, entries: Sequence[Entry]) -> Card:
+    def code(span: Span | None, excerpt: Excerpt | None, function: str, checks: list[str]) -> Side | None:
         shown = excerpt or Excerpt(0, ())
-        return Code(span, shown.line, shown.lines, checks) if span else None
+        return side(texts, span, function, shown.line, shown.lines, checks) if span else None
 
-    is_missing = finding.rule.endswith(("-dropped", "-bypassed", "-deleted", "check-retired"))
-    old = code(finding.before, where.before, [entry.before_text for entry in entries])
-    new = code(finding.after, where.after, [] if is_missing else [entry.after_text for entry in entries])
-    statuses = sorted({entry.status for entry in entries})
-    return Card(finding, list(statuses), *lay_out(old, new, compare=not is_missing), is_missing)
+    paired = [entry for entry in entries if _overlap(entry.after, finding.after)]
+    match: Match = "plain"
+    if entries or finding.rule.endswith(("-dropped", "-deleted")):
+        is_alike = finding.rule != "check-bypassed" and any(_match(each) == "likeness" for each in paired)
+        match = "likeness" if is_alike else "missing"
+    spans = filter(None, (finding.before, finding.after, *finding.related))
+    said = repr((finding.message, finding.before_source, finding.after_source))
+    old_function = next((entry.function for entry in entries if _overlap(entry.before, finding.before)), "")
+    new_function = getattr(paired[0], "after_function", "") if paired else ""
+    new_checks = [entry.after_text for entry in paired] if match == "likeness" else []
+    return Card(
+        finding.id,
+        hashlib.sha256(said.encode()).hexdigest()[:8],
+        "waived" if finding.waiver else finding.severity,
+        finding.rule,
+        sorted({entry.status for entry in entries}),
+        [texts.number(path) for path in dict.fromkeys(span.path for span in spans)],
+        match,
+        code(finding.before, where.before, old_function, [entry.before_text for entry in entries]),
+        code(finding.after, where.after, new_function, new_checks),
+    )
 
 
-def _group(path: str, function: str, entries: Sequence[Entry]) -> Group:
+def _rows(texts: Texts, entries: Sequence[Entry]) -> list[Row]:
     alike = defaultdict(list)
     for entry in entries:
-        alike[entry.status, entry.before, entry.after, entry.finding].append(entry)
-    counts = Counter(entry.status for entry in entries)
-    totals: dict[str, int] = {status: counts[status] for status in STATUSES if counts[status]}
-    return Group(path, function, totals, [_row(each) for each in alike.values()])
+        alike[entry.status, entry.before, entry.after, entry.finding, entry.reason].append(entry)
+    return [_row(texts, each) for each in alike.values()]
 
 
-def _row(entries: Sequence[Entry]) -> Row:
-    def code(span: Span, source: str, checks: list[str]) -> Code:
-        lines = source.split("\n")[: max(_ROW_LINES, span.end_line - span.line + 1)]
-        return Code(span, span.line, lines, checks)
+def _row(texts: Texts, entries: Sequence[Entry]) -> Row:
+    def code(span: Span, function: str, source: str, checks: list[str]) -> Side:
+        length = max(_ROW_LINES, span.end_line - span.line + 1)
+        return side(texts, span, function, span.line, source.split("\n")[:length], checks)
 
     entry = entries[0]
-    is_missing = entry.status == "bypassed"
-    old = code(entry.before, entry.before_source, [each.before_text for each in entries])
-    checks = [] if is_missing else [each.after_text for each in entries]
-    new = code(entry.after, entry.after_source, checks) if entry.after else None
-    is_verbatim = entry.status in _SURVIVED and entry.before_source.split() == entry.after_source.split()
-    return Row(entry, len(entries), *lay_out(old, new, compare=not is_missing), is_verbatim)
+    match = _match(entry)
+    new_checks = [] if match == "missing" else [each.after_text for each in entries]
+    return Row(
+        entry.status,
+        texts.number(entry.kind),
+        len(entries),
+        texts.number(entry.reason),
+        entry.finding or "",
+        match == "exact" and entry.before_source.split() == entry.after_source.split(),
+        match,
+        code(entry.before, entry.function, entry.before_source, [each.before_text for each in entries]),
+        code(entry.after, getattr(entry, "after_function", ""), entry.after_source, new_checks)
+        if entry.after
+        else None,
+    )
+
+
+def _order(rows: Sequence[Row], ranks: dict[str, int]) -> tuple[int, bool, bool]:
+    """Functions follow their best finding. Then come those with something open, then the reworded."""
+    best = min(ranks.get(row.finding, len(ranks)) for row in rows)
+    return best, all(row.match == "exact" for row in rows), all(row.is_verbatim for row in rows)
