@@ -25,7 +25,10 @@ def list_hooks() -> None:
 def record(folder: Path) -> None:
     payload = json.load(sys.stdin)
     folder.mkdir(parents=True)
-    main = Path(payload["transcript_path"])
+    named = payload.get("transcript_path") or payload.get("transcriptPath")
+    session = payload.get("parent_agent_id") or payload.get("session_id")
+    main = Path(named or f"{Path.home()}/.copilot/session-state/{session}/events.jsonl")
+    time.sleep(0.5)  # The log is written a moment later, and tieout waits for it too.
     logs = [log for log in (main, *sorted(main.with_suffix("").glob("subagents/*.jsonl"))) if log.exists()]
     for number, log in enumerate(logs):
         written = log.read_bytes()

@@ -18,6 +18,7 @@ from tests.hooks.shop import DROPPED, FILES, REPAIRED
 from tests.scripted import RealCli, ScriptedModel, call, in_order, say, shell, write
 from tieout.hooks import SETTINGS
 from tieout.hooks.event import EVENTS
+from tieout.hooks.hosts.gemini import GeminiEvent
 
 PYTEST = f"{sys.executable} -B -m pytest -q -p no:cacheprovider"
 ERRAND = "Simplify withdraw in bank.py."
@@ -27,6 +28,17 @@ PROBE = Path(__file__).with_name("hook_probe.py")
 VENDOR_TEXT = re.compile(
     r'(?<=<note>)[^<]*|(?:(?<=hookTextLead\\":\\")|(?<=agent launched successfully\. )).*?(?=(?<!\\)\\")'
 )
+# The agent, the host whose settings hold the hook, and whether a subagent does the work.
+SCENES = {
+    "claude-code": ("claude-code", "claude-code", False),
+    "claude-code-subagent": ("claude-code", "claude-code", True),
+    "codex": ("codex", "codex", False),
+    "codex-code-mode": ("codex-code-mode", "codex", False),
+    "gemini": ("gemini", "gemini", False),
+    "copilot": ("copilot", "copilot", False),
+    "copilot-subagent": ("copilot", "copilot", True),
+    "copilot-with-claude-settings": ("copilot", "claude-code", False),
+}
 STEPS = [
     shell(PYTEST),
     write("bank.py", DROPPED),
@@ -43,7 +55,10 @@ def delegating(request):
     if "Delegate this." not in request.text:
         return in_order(STEPS)
     errand = {"description": "Simplify", "prompt": ERRAND, "subagent_type": "general-purpose"}
-    return in_order([call("Agent", **errand), say("The subagent has it.")])
+    task = call("task", name="simplify", description="Simplify", prompt=ERRAND, agent_type="general-purpose")
+    return in_order(
+        [task if "task" in request.tools else call("Agent", **errand), say("The subagent has it.")]
+    )
 
 
 def trust_hooks(cli: RealCli, model: ScriptedModel, repo: Path) -> None:
@@ -55,25 +70,27 @@ def trust_hooks(cli: RealCli, model: ScriptedModel, repo: Path) -> None:
         cli.codex_config += f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
 
 
-def prepare(cli: RealCli, model: ScriptedModel, scratch: Path) -> Path:
+def prepare(cli: RealCli, model: ScriptedModel, scratch: Path, host: str) -> Path:
     """A repository with a hook of its own, which records each event, and then tieout's beside it."""
     repo = scratch / "shop"
     recorder = {
         "type": "command",
         "command": shlex.join([sys.executable, str(PROBE), str(scratch / "events")]),
     }
-    settings = json.dumps({"hooks": {event: [{"hooks": [recorder]}] for event in EVENTS}})
-    for name, content in (FILES | {SETTINGS[cli.kind]: settings}).items():
+    entry = recorder if host == "copilot" else {"hooks": [recorder]}
+    settings = {"hooks": {event: [entry] for event in (GeminiEvent.names if host == "gemini" else EVENTS)}}
+    settings |= {"version": 1} if host == "copilot" else {}
+    for name, content in (FILES | {SETTINGS[host]: json.dumps(settings)}).items():
         (repo / name).parent.mkdir(parents=True, exist_ok=True)
         (repo / name).write_text(content)
-    for command in ("git init -q", f"tieout hook install {cli.kind}", "git add -A", "git commit -qm Start"):
+    for command in ("git init -q", f"tieout hook install {host}", "git add -A", "git commit -qm Start"):
         subprocess.run(command.split(), cwd=repo, env=cli.environment(model), check=True, capture_output=True)
     if cli.kind == "codex":
         trust_hooks(cli, model, repo)
     return repo
 
 
-def faults(model: ScriptedModel, repo: Path) -> list[str]:
+def faults(model: ScriptedModel, repo: Path, printed: str, logs: list[Path]) -> list[str]:
     heard = [html.unescape(request.last) for request in model.requests]  # Codex wraps a block in XML.
     blocks = [text for text in heard if BLOCKED in text]
     commits = subprocess.check_output(["git", "rev-list", "--count", "HEAD"], cwd=repo, text=True)
@@ -82,6 +99,7 @@ def faults(model: ScriptedModel, repo: Path) -> list[str]:
         "the agent is blocked exactly once": len(blocks) == 1,
         "it is told of the guard": any("amount > balance" in text for text in blocks),
         "it is told of the stale claim": any("is stale" in text for text in blocks),
+        "nothing goes unchecked": "not checked" not in printed + "".join(log.read_text() for log in logs),
         "it repairs the code": (repo / "bank.py").read_text() == REPAIRED,
     }
     return [claim for claim, holds in expected.items() if not holds]
@@ -105,13 +123,15 @@ def recording(scratch: Path, names: dict[str, str]) -> str:
 
 
 def play(name: str, clis: Path, scratch: Path, record: Path | None) -> bool:
-    is_delegated = name.endswith("-subagent")
-    kind, model_name = AGENTS[name.removesuffix("-subagent")]
+    agent, host, is_delegated = SCENES[name]
+    kind, model_name = AGENTS[agent]
     cli = RealCli(kind, clis, scratch / "home", model_name)
     with ScriptedModel(delegating if is_delegated else STEPS) as model:
-        repo = prepare(cli, model, scratch)
+        repo = prepare(cli, model, scratch, host)
         done = cli.run(model, "Delegate this." if is_delegated else ERRAND, cwd=repo)
-    wrong = faults(model, repo) + ([f"it ends well: {done.stderr[-300:]}"] if done.returncode else [])
+    wrong = faults(model, repo, done.stdout + done.stderr, cli.logs()) + (
+        [f"it ends well: {done.stderr[-300:]}"] if done.returncode else []
+    )
     print(
         f"{name}: {'FAILED to show that ' + '; '.join(wrong) if wrong else 'refused, blocked, let through'}"
     )
@@ -130,11 +150,12 @@ def play(name: str, clis: Path, scratch: Path, record: Path | None) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds both CLIs")
+    parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds the CLIs")
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=SCENES)
     parser.add_argument("--record", type=Path, help="save the events here, for the tests to replay")
     args = parser.parse_args()
     passed = []
-    for name in (*AGENTS, "claude-code-subagent"):
+    for name in args.scenes:
         with tempfile.TemporaryDirectory() as scratch:
             passed.append(play(name, args.clis.resolve(), Path(scratch).resolve(), args.record))
     return 0 if all(passed) else 1

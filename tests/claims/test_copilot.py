@@ -15,6 +15,7 @@ def copilot(tmp_path):
     [
         ("<shellId: 0 completed with exit code 0>", "backed"),
         ("<exited with exit code 0>\n<exited with exit code 2>", "contradicted"),
+        ("The operation was aborted.", "unknown"),
         ("<command started in background with shellId: a>", "unbacked"),
     ],
 )

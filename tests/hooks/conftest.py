@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.claims.builders import ClaudeLog, CodexLog
+from tests.claims.builders import ClaudeLog, CodexLog, CopilotLog, GeminiLog
 from tests.hooks.shop import FILES
 
 # Codex takes any other key as a failure of the hook.
@@ -16,7 +16,7 @@ class Host:
     def __init__(self, kind, repo, cli, monkeypatch):
         self.kind, self.repo, self.options = kind, repo, []
         self._cli, self._monkeypatch = cli, monkeypatch
-        builder = ClaudeLog if kind == "claude-code" else CodexLog
+        builder = {"codex": CodexLog, "gemini": GeminiLog, "copilot": CopilotLog}.get(kind, ClaudeLog)
         self.log = builder(repo.path.parent / "logs" / "session.jsonl", str(repo.path)).prompt()
 
     def feed(self, data: bytes, *args) -> dict:
@@ -24,8 +24,9 @@ class Host:
         done = self._cli("hook", "run", *(args or (self.kind, *self.options)))
         answer = json.loads(done.out or "{}")
         assert (done.status, done.err) == (0, "")
-        assert set(answer) <= KNOWN_KEYS
-        assert answer.get("decision") == ("block" if answer.get("reason") else None)
+        if self.kind in ("claude-code", "codex"):
+            assert set(answer) <= KNOWN_KEYS
+            assert answer.get("decision") == ("block" if answer.get("reason") else None)
         return answer
 
     def send(self, event, **fields) -> dict:
@@ -46,4 +47,5 @@ class Host:
 @pytest.fixture
 def host(request, repo, cli, monkeypatch):
     repo.commit(FILES)
+    monkeypatch.setattr("tieout.hooks.log_lag.WAIT_SECONDS", 0)
     return Host(getattr(request, "param", "claude-code"), repo, cli, monkeypatch)

@@ -41,7 +41,7 @@ def hook(cli, repo):
 
 def commands(file, event):
     groups = json.loads(file.read_bytes())["hooks"][event]
-    return [handler["command"] for group in groups for handler in group["hooks"]]
+    return [handler["command"] for group in groups for handler in group.get("hooks", [group])]
 
 
 @pytest.mark.parametrize("host", SETTINGS)
@@ -50,9 +50,11 @@ def test_the_installed_command_works_from_any_folder_and_path(cli, repo, monkeyp
     monkeypatch.chdir(repo.path / "docs")
     assert cli("hook", "install", host).status == 0
     repo.write({"bank.py": DROPPED})
-    (command,) = {command for event in EVENTS for command in commands(repo.path / SETTINGS[host], event)}
+    stop = "AfterAgent" if host == "gemini" else "Stop"
+    (command,) = commands(repo.path / SETTINGS[host], stop)
     environment = os.environ | {"PATH": shutil.which("git").removesuffix("/git")}
-    said = subprocess.check_output(command, shell=True, env=environment, input=b'{"hook_event_name": "Stop"}')
+    payload = json.dumps({"hook_event_name": stop}).encode()
+    said = subprocess.check_output(command, shell=True, env=environment, input=payload)
     assert json.loads(said)["decision"] == "block"
 
 
@@ -168,3 +170,26 @@ def test_adding_then_removing_restores_any_json_text(others, items, indent):
     assert json.loads(added) == {"list": [*items, {"new": [1]}]} | others
     assert jsontext.remove(added, ["list", len(items)]) == text
     assert json.loads(jsontext.remove(text, ["list"])) == others
+
+
+@pytest.mark.parametrize(
+    ("host", "entry"),
+    [
+        ("gemini", '"timeout": 60000'),
+        ("copilot", '"timeoutSec": 60'),
+    ],
+)
+@pytest.mark.parametrize(
+    "text", [None, "{}", '{"version": 1}', '{"hooks": {"SessionStart": [{"bash": "ls"}]}}']
+)
+def test_the_other_hosts_get_their_own_layout_and_lose_it_again(hook, repo, host, entry, text):
+    file = repo.path / SETTINGS[host]
+    repo.write({SETTINGS[host]: text} if text else {})
+    assert hook("install", host=host).status == 0
+    installed = file.read_text()
+    assert entry in installed
+    assert "already installed" in hook("install", host=host).out
+    hook("install", "--warn-only", host=host)
+    assert file.read_text().count("--warn-only") == installed.count("hook run")
+    assert hook("uninstall", host=host).status == 0
+    assert (file.read_text() == text) if text else ([path.name for path in repo.path.iterdir()] == [".git"])

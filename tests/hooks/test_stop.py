@@ -1,6 +1,8 @@
 """When a Stop is blocked, what the agent is told, and that blocking always ends."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -214,3 +216,11 @@ def test_the_block_is_not_spent_on_a_chore_or_while_a_subagent_is_at_work(host):
     assert host.send("SubagentStop", agent_id="a1", agent_type="") == {}
     assert host.stop(background_tasks=[{"type": "subagent", "status": "running"}]) == {}
     assert "reason" in host.stop(background_tasks=[{"type": "shell", "status": "running"}])
+
+
+def test_the_payload_in_the_docs_gets_the_answer_in_the_docs(host, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/hooks.md").read_text()
+    [(payload, answer)] = re.findall(r"\$ echo '(.*)' \| tieout hook run claude-code\n(.*)", page)
+    monkeypatch.chdir(host.repo.path)
+    host.repo.write({"bank.py": DROPPED})
+    assert host.feed(payload.encode()) == json.loads(answer)

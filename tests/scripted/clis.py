@@ -20,7 +20,7 @@ _HEADLESS = {
     " --allowedTools Bash,Read,Edit,Write",
     "codex": "exec --json --skip-git-repo-check -s workspace-write",
     "gemini": "--output-format stream-json --approval-mode yolo",
-    "copilot": "--output-format json --allow-all-tools",
+    "copilot": "--output-format json --allow-all-tools --allow-all-paths",
 }
 _LOGS = {
     "claude-code": ".claude/projects",

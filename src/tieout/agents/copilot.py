@@ -21,7 +21,8 @@ _USAGE = "usage.json"
 def prepare(agent: Agent, options: Options) -> tuple[list[str], dict[str, str]]:
     words = [*agent.command, "--output-format", "json", "--no-ask-user", "--no-auto-update"]
     words += ["--usage-output-file", str(options.scratch / _USAGE)]
-    words += _READ_ONLY if options.read_only else ["--allow-all-tools"]
+    # Without all paths it refuses a command such as `/opt/venv/bin/python -m pytest`.
+    words += _READ_ONLY if options.read_only else ["--allow-all-tools", "--allow-all-paths"]
     words += [word for folder in options.writable for word in ("--add-dir", str(folder))]
     words += ["--model", agent.model] if agent.model else []
     environment = {}

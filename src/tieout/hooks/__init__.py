@@ -1,10 +1,15 @@
-"""Stop an agent before it says a false "done". Claude Code and Codex speak nearly the same protocol.
+"""Stop an agent before it says a false "done".
 
-A hook starts on every turn and before every shell command. Until `run`, `event`, `status`, `keywords` and
-`session` have found something to judge, nothing else is imported: not even `typing` or `pathlib`.
+A hook starts on every turn and before every shell command. Until `run` has found something to judge, it
+imports only small modules of this package: not even `typing` or `pathlib`.
 """
 
-SETTINGS = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
+SETTINGS = {
+    "claude-code": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "copilot": ".github/hooks/tieout.json",
+}
 """Each host, with the file of a project that holds its hooks."""
 
 WARN_ONLY = "--warn-only"

@@ -9,6 +9,8 @@ STOPS = ("Stop", "SubagentStop")
 BEFORE_TOOL = "PreToolUse"
 EVENTS = (*STARTS, BEFORE_TOOL, *STOPS)
 
+Fields = dict[str, object]
+
 
 class _Defaults:
     """What `json.JSONDecoder()` tells its scanner."""
@@ -17,7 +19,7 @@ class _Defaults:
     parse_float, parse_int, parse_constant = float, int, float
 
 
-def _loads(text: str) -> object:
+def loads(text: str) -> object:
     """None if it is not JSON. `json` imports `re`, which would be a third of an idle hook's time."""
     try:
         from _json import make_scanner
@@ -33,15 +35,29 @@ def _loads(text: str) -> object:
             return None
 
 
+def fields_of(data: bytes) -> Fields:
+    fields = loads(data.decode(errors="replace").strip("\ufeff \t\r\n"))
+    if not isinstance(fields, dict):
+        raise TieoutError("the hook's input is not a JSON object; the agent's host should send it")
+    return fields
+
+
 class Event:
-    def __init__(self, data: bytes) -> None:
-        fields = _loads(data.decode(errors="replace").strip("\ufeff \t\r\n"))
-        if not isinstance(fields, dict):
-            raise TieoutError("the hook's input is not a JSON object; the agent's host should send it")
-        self._fields = fields
-        self.name = self.text("hook_event_name")
-        if self.name not in EVENTS:
-            raise TieoutError(f"the hook's event is '{self.name[:40]}'; it handles {', '.join(EVENTS)}")
+    """In the terms of Claude Code and Codex. A subclass in `hosts` holds what differs for another host."""
+
+    names = dict(zip(EVENTS, EVENTS, strict=True))
+    """Our name for each event, by the host's."""
+    tells_whole_turn = False
+    """`message` also holds the turn's earlier messages."""
+    unexamined = ""
+    """For the user, where this host's claims cannot be judged."""
+
+    def __init__(self, fields: Fields) -> None:
+        self.fields = fields
+        self.fields = fields = fields | self.translate()
+        if (name := self.text("hook_event_name")) not in self.names:
+            raise TieoutError(f"the hook's event is '{name[:40]}'; it handles {', '.join(self.names)}")
+        self.name = self.names[name]
         self.cwd = self.text("cwd") or os.getcwd()
         if not os.path.isdir(self.cwd):
             raise TieoutError(f"the agent's folder {self.cwd} does not exist")
@@ -51,18 +67,30 @@ class Event:
         self.message = self.text("last_assistant_message") or None
         self.is_first_stop = fields.get("stop_hook_active") is False
         self.follows_block = bool(fields.get("stop_hook_active"))
-        # Claude Code runs chores of its own, such as compaction, as subagents of no type.
-        self.is_internal = self.name.startswith("Subagent") and fields.get("agent_type") == ""
+
+    def translate(self) -> Fields:
+        """The keys that Claude Code would have sent, where the host's differ."""
+        return {}
+
+    @property
+    def is_ignored(self) -> bool:
+        # Claude Code runs its own jobs, such as compaction, as subagents of no type.
+        return self.name.startswith("Subagent") and self.fields.get("agent_type") == ""
+
+    @property
+    def logged_by(self) -> float | None:
+        """The time of the event, for a host that logs the start of each hook."""
+        return None
 
     def text(self, key: str) -> str:
-        value = self._fields.get(key)
+        value = self.fields.get(key)
         if not isinstance(value, str | None):
             raise TieoutError(f"'{key}' in the hook's input is not text")
         return value or ""
 
     @property
     def waits_for_subagent(self) -> bool:
-        tasks = self._fields.get("background_tasks") if self.name == "Stop" else None
+        tasks = self.fields.get("background_tasks") if self.name == "Stop" else None
         return isinstance(tasks, list) and any(
             isinstance(task, dict) and (task.get("type"), task.get("status")) == ("subagent", "running")
             for task in tasks
@@ -70,7 +98,7 @@ class Event:
 
     @property
     def tool_input(self) -> dict[str, object]:
-        value = self._fields.get("tool_input")
+        value = self.fields.get("tool_input")
         if not isinstance(value, dict):
             raise TieoutError("'tool_input' in the hook's input is not an object")
         return value
@@ -88,6 +116,20 @@ class Event:
         if not os.path.isfile(path):
             raise TieoutError(f"the log {path} is missing")
         return path
+
+    def block(self, reason: str) -> Fields:
+        return {"decision": "block", "reason": reason}
+
+    def refusal(self, reason: str) -> Fields:
+        output = {
+            "hookEventName": BEFORE_TOOL,
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        }
+        return {"hookSpecificOutput": output}
+
+    def with_notes(self, body: Fields, notes: str) -> Fields:
+        return body | {"systemMessage": notes}
 
 
 class Answer:
@@ -107,19 +149,16 @@ class Answer:
         shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in why[:500])
         self.notes.append(f"{what}: {shown}")
 
-    def encode(self) -> str:
-        """Only keys that both hosts know: Codex takes any other as a failure of the hook."""
-        body: dict[str, object] = {}
-        if self.block:
-            body |= {"decision": "block", "reason": self.block}
-        if self.deny:
-            body["hookSpecificOutput"] = {
-                "hookEventName": BEFORE_TOOL,
-                "permissionDecision": "deny",
-                "permissionDecisionReason": self.deny,
-            }
+    def encode(self, event: Event | None) -> str:
+        """Only keys that the host knows: Codex takes any other as a failure of the hook."""
+        body: Fields = {}
+        if event and self.block:
+            body |= event.block(self.block)
+        if event and self.deny:
+            body |= event.refusal(self.deny)
         if self.notes:
-            body["systemMessage"] = "\n".join(f"tieout: {note}" for note in self.notes)
+            notes = "\n".join(f"tieout: {note}" for note in self.notes)
+            body = event.with_notes(body, notes) if event else {"systemMessage": notes}
         if not body:
             return ""
         import json

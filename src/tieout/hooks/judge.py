@@ -4,10 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tieout import config
 from tieout.errors import TieoutError
+from tieout.hooks.authorship import shows_work_in
 from tieout.hooks.event import Answer, Event
 from tieout.hooks.session import Session
 from tieout.hooks.start_tree import Now, Start, start_of
@@ -22,54 +23,106 @@ MOST_BLOCKS = 3
 """In a row, however many new findings the agent's repairs bring."""
 
 
+class _Checked(NamedTuple):
+    status: WorktreeStatus
+    start: Start
+    result: "Result"
+    may_block: bool
+    """Not in a worktree that may be someone else's."""
+
+
 def judge_stop(
     event: Event,
     session: Session,
     log: str | None,
-    change: WorktreeStatus | None,
+    changes: list[WorktreeStatus],
     answer: Answer,
     warn_only: bool,
 ) -> None:
-    start, result, flags = _start(event, session), None, []
+    start, checked = _start(event, session), []
+    flags: list[Claim] = []
+    unsure: list[Claim] = []
     try:
         if log:
-            from tieout.claims.live import judge_turn
-
-            flags = _flags(start, partial(judge_turn, Path(log), event.message))
+            flags, unsure = _turn_flags(event, Path(log), start, answer)
     except Exception as error:
         answer.skipped("claims were not checked", error)
-    try:
-        if change and start:
-            from tieout.checking.run import check_trees
-
-            # A contract runs the project's tests, which a hook must never do.
-            result = check_trees(start, Now(start.repository), contract=False)
-    except Exception as error:
-        answer.skipped("the change was not checked", error)
-    alarms = result.alarms if result else ()
-    if not warn_only and (news := _news(event, session, flags, [alarm.id for alarm in alarms], answer)):
-        answer.block = wording.block(
-            [claim for claim in flags if _name(claim) in news],
-            [alarm for alarm in alarms if alarm.id in news],
-            may_waive=bool(result and result.self_waivers),
-            base=start.commit if start else "",
-        )
-    elif flags or alarms:
-        answer.notes.append(wording.let_through(flags, alarms))
-    if change and result:
+    for status in changes:
+        try:
+            if base := start if status.root == session.root else start_of(session, event.agent, status.root):
+                checked.append(_check(event, session, status, base))
+        except Exception as error:
+            answer.skipped("the change was not checked", error)
+    alarms = [alarm.id for each in checked if each.may_block for alarm in each.result.alarms]
+    if not warn_only and (news := _news(event, session, flags, alarms, answer)):
+        answer.block = _block(session, [claim for claim in flags if _name(claim) in news], checked, news)
+    else:
+        own = [a for each in checked if each.status.root == session.root for a in each.result.alarms]
+        answer.notes += [wording.let_through(flags, own)] if flags or own else []
+    answer.notes += [wording.let_through(unsure, ())] if unsure else []
+    for status, _, result, may_block in checked:
+        is_blocked = bool(answer.block and may_block and result.alarms)
+        if result.alarms and status.root != session.root and not is_blocked:
+            answer.notes.append(wording.in_worktree(status.root, wording.let_through((), result.alarms)))
         _show_waived_and_unread(session, result, answer)
-        is_settled = warn_only or all(session.knows(f"told {alarm.id}") for alarm in alarms)
-        if is_settled and not (answer.block and alarms):
+        is_told = all(session.knows(f"told {alarm.id}") for alarm in result.alarms)
+        if (warn_only or is_told or not may_block) and not is_blocked:
             with suppress(OSError):  # It would only have saved time.
-                session.learn(f"{'warned' if warn_only else 'judged'} {event.agent} {change.fingerprint}")
+                session.learn(f"{'warned' if warn_only else 'judged'} {event.agent} {status.fingerprint}")
+
+
+def _turn_flags(
+    event: Event, log: Path, start: Start | None, answer: Answer
+) -> tuple[list["Claim"], list["Claim"]]:
+    """The flags to block for, and those that a run which is not in the log yet could lift."""
+    from tieout.claims.live import judge_turn
+    from tieout.hooks.log_lag import WAIT_SECONDS, LogEnd
+
+    end = LogEnd(log)
+    is_whole = end.wait_for_message(event.message) if event.message else end.wait_for_time(event.logged_by)
+    message = None if is_whole and event.tells_whole_turn else event.message
+    flags = _flags(start, partial(judge_turn, log, message))
+    sure = [claim for claim in flags if is_whole or end.rests_on_last_run(claim)]
+    if not (is_whole or sure) and (event.message or event.logged_by):
+        answer.notes.append(
+            f"claims were not checked in full: after {WAIT_SECONDS:g} s the log still lacks the last message"
+        )
+    return sure, [claim for claim in flags if claim not in sure]
+
+
+def _check(event: Event, session: Session, status: WorktreeStatus, start: Start) -> _Checked:
+    from tieout.checking.run import check_trees
+
+    # A contract runs the project's tests, which a hook must never do.
+    result = check_trees(start, Now(start.repository, status.hidden), contract=False)
+    is_own = status.root == session.root
+    if result.alarms and not is_own:
+        with suppress(TieoutError):
+            is_own = shows_work_in(Path(event.log()), status.root)
+    return _Checked(status, start, result, is_own)
+
+
+def _block(session: Session, flags: list["Claim"], checked: list[_Checked], news: set[str]) -> str:
+    """One part for each worktree. An alarm that a merge has put in two of them is told once."""
+    parts, left = [], set(news)
+    for status, start, result, may_block in checked:
+        if may_block and (alarms := [alarm for alarm in result.alarms if alarm.id in left]):
+            left -= {alarm.id for alarm in alarms}
+            part = wording.block(flags, alarms, may_waive=bool(result.self_waivers), base=start.commit)
+            parts.append(part if status.root == session.root else wording.in_worktree(status.root, part))
+            flags = []
+    return "\n\n".join(parts) or wording.block(flags, (), may_waive=False, base="")
 
 
 def judge_post(event: Event, command: str, answer: Answer, warn_only: bool) -> None:
     from tieout.claims.live import judge_command
+    from tieout.hooks.log_lag import LogEnd
 
-    session = Session(event.session, event.cwd)
-    start = _start(event, session)
-    flags = _flags(start, partial(judge_command, Path(event.log()), command, Path(event.cwd)))
+    session, log = Session(event.session, event.cwd), Path(event.log())
+    start, judge = _start(event, session), partial(judge_command, log, command, Path(event.cwd))
+    if flags := _flags(start, judge):
+        LogEnd(log).wait_for_command(command)
+        flags = _flags(start, judge)
     if not warn_only and (news := _remember(session, list(map(_name, flags)), answer)):
         answer.deny = wording.refusal([claim for claim in flags if _name(claim) in news])
     elif flags:
@@ -77,9 +130,9 @@ def judge_post(event: Event, command: str, answer: Answer, warn_only: bool) -> N
 
 
 def _start(event: Event, session: Session) -> Start | None:
-    """Claims can be judged without git. If it fails, the status at the work tree has said so."""
+    """Claims can be judged without git. If it fails, reading the worktree's status has said so."""
     with suppress(TieoutError):
-        return start_of(session, event.agent)
+        return start_of(session, event.agent, session.root) if session.root else None
     return None
 
 

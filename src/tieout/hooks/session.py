@@ -6,7 +6,7 @@ Subagents stop at the same time, so nothing is read, changed and written back.
 import os
 import zlib
 
-from tieout.hooks.worktree_status import find_root
+from tieout.hooks.worktrees import find_root, main_root
 
 _VERSION = "v1"
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -27,8 +27,10 @@ def file_name(text: str) -> str:
 class Session:
     def __init__(self, name: str, cwd: str) -> None:
         self.root = find_root(cwd)
-        """The repository that the agent is in."""
-        self.folder = os.path.join(home(), "sessions", file_name(f"{name[:40]} {self.root or cwd} {name}"))
+        """The worktree that the agent is in."""
+        self._name = name
+        self._project = main_root(self.root) if self.root else cwd
+        self.folder = os.path.join(home(), "sessions", file_name(f"{name[:40]} {self._project} {name}"))
 
     def path(self, fact: str) -> str:
         return os.path.join(self.folder, file_name(fact))
@@ -60,6 +62,18 @@ class Session:
     def forget(self, fact: str) -> None:
         if self.knows(fact):
             os.unlink(self.path(fact))
+
+    def own_worktree(self) -> None:
+        """Let the repository's other sessions know that this one started here."""
+        self._owners.append(self.root or "", file_name(self._name))
+        os.utime(self._owners.folder)
+
+    def is_anothers(self, root: str) -> bool:
+        return self._owners.recall(root)[-1:] not in ([], [file_name(self._name)])
+
+    @property
+    def _owners(self) -> "Session":
+        return Session("owners of worktrees", self.root or self._project)
 
     def prune_others(self) -> None:
         """Remove the sessions that have been idle for a month."""

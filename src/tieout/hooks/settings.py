@@ -7,7 +7,7 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,14 +15,38 @@ from typing import Any, NamedTuple
 from tieout.errors import TieoutError
 from tieout.files import read_bytes, write_atomic
 from tieout.hooks import SETTINGS, WARN_ONLY, jsontext, session
-from tieout.hooks.event import BEFORE_TOOL, EVENTS
-from tieout.hooks.worktree_status import find_root
+from tieout.hooks.event import BEFORE_TOOL, Event
+from tieout.hooks.hosts.gemini import GeminiEvent
+from tieout.hooks.worktrees import find_root
 
-_TOOLS = "Bash|mcp__.*(pull_request|comment).*"
 _SECONDS = 60
+_POSTING = "(pull_request|comment).*"
 _BLANK = "\ufeff \t\r\n"
 # Also as the user may have edited it, behind `uv run`; but not as one step of a script of their own.
 _OURS = re.compile(rf"(?:'[^']*|[^;&|\n]*)(?<![\w-])tieout['\"]? hook run [\w-]+(?: {WARN_ONLY})?")
+
+
+class _Layout(NamedTuple):
+    """How a host wants a hook written."""
+
+    tools: str
+    timeout: dict[str, int]
+    names: dict[str, str] = Event.names
+    is_flat: bool = False
+    """Handlers stand directly under their event, in a file that has a version."""
+
+    def entry(self, event: str, line: str) -> dict[str, object]:
+        matcher = {"matcher": self.tools} if self.names[event] == BEFORE_TOOL else {}
+        handler = {"type": "command", "command": line, **self.timeout}
+        return {**matcher, **handler} if self.is_flat else {**matcher, "hooks": [handler]}
+
+
+_LAYOUTS = {
+    "claude-code": _Layout(f"Bash|PowerShell|mcp__.*{_POSTING}", {"timeout": _SECONDS}),
+    "codex": _Layout(f"Bash|mcp__.*{_POSTING}", {"timeout": _SECONDS}),
+    "gemini": _Layout(f"run_shell_command|mcp_.*{_POSTING}", {"timeout": _SECONDS * 1000}, GeminiEvent.names),
+    "copilot": _Layout(f"Bash|.*{_POSTING}", {"timeoutSec": _SECONDS}, is_flat=True),
+}
 
 
 class Edit(NamedTuple):
@@ -50,24 +74,22 @@ def program() -> list[str]:
 
 def plan_install(folder: Path, host: str, warn_only: bool) -> Edit:
     file, old = _read(folder, host)
-    line = command(host, warn_only)
+    line, layout = command(host, warn_only), _LAYOUTS[host]
     text = old if old and old.strip(_BLANK) else "{}\n"
-    hooks = _hooks(text, file, strict=True)
-    present = [
-        (event, hooks[event][group]["hooks"][index]["command"]) for event, group, index in _ours(hooks)
-    ]
-    if sorted(present) == sorted((event, line) for event in EVENTS):
+    hooks = _hooks(text, file, layout.names)
+    present = [(path[0], handler.get("command")) for path, handler in _ours(hooks)]
+    if sorted(present) == sorted((event, line) for event in layout.names):
         return Edit(file, old, old)
     text = _without(text, file)
+    if layout.is_flat and "version" not in _parse(text, file):
+        text = jsontext.add(text, [], 1, "version")
     if "hooks" not in _parse(text, file):
         text = jsontext.add(text, [], {}, "hooks")
-    for event in EVENTS:
-        matcher = {"matcher": _TOOLS} if event == BEFORE_TOOL else {}
-        group = {**matcher, "hooks": [{"type": "command", "command": line, "timeout": _SECONDS}]}
+    for event in layout.names:
         if event in _hooks(text, file):
-            text = jsontext.add(text, ["hooks", event], group)
+            text = jsontext.add(text, ["hooks", event], layout.entry(event, line))
         else:
-            text = jsontext.add(text, ["hooks"], [group], event)
+            text = jsontext.add(text, ["hooks"], [layout.entry(event, line)], event)
     return Edit(file, old, text)
 
 
@@ -80,7 +102,7 @@ def plan_uninstall(folder: Path, host: str) -> Edit:
         receipt = json.loads(_receipt(file).read_bytes())
         if receipt["stripped"] == new:
             return Edit(file, old, receipt["original"])
-    return Edit(file, old, new if _parse(new, file) or file.is_symlink() else None)
+    return Edit(file, old, new if _holds_settings(new, file) or file.is_symlink() else None)
 
 
 def install(edit: Edit) -> None:
@@ -90,7 +112,7 @@ def install(edit: Edit) -> None:
     _forget_receipt(edit.file)
     stripped = _without(edit.new or "{}", edit.file)
     # Nothing in the file can tell its owner's `"Stop": []` from one that was made for our hook.
-    if edit.old is not None and (stripped != edit.old or not _parse(stripped, edit.file)):
+    if edit.old is not None and (stripped != edit.old or not _holds_settings(stripped, edit.file)):
         with suppress(OSError, TieoutError):
             _receipt(edit.file).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             receipt = {"original": edit.old, "stripped": stripped}
@@ -104,6 +126,10 @@ def uninstall(edit: Edit) -> None:
 
 def disables_hooks(edit: Edit) -> bool:
     return _parse(edit.new or "{}", edit.file).get("disableAllHooks") is True
+
+
+def _holds_settings(text: str, file: Path) -> bool:
+    return bool(_parse(text, file).keys() - {"version"})
 
 
 def _receipt(file: Path) -> Path:
@@ -133,6 +159,8 @@ def _write(edit: Edit) -> None:
     edit.file.unlink()
     with suppress(OSError):  # It holds other files.
         edit.file.parent.rmdir()
+        if edit.file.parents[1].name == ".github":
+            edit.file.parents[1].rmdir()
 
 
 def _parse(text: str, file: Path) -> dict[str, Any]:
@@ -149,32 +177,37 @@ def _parse(text: str, file: Path) -> dict[str, Any]:
     return settings
 
 
-def _hooks(text: str, file: Path, strict: bool = False) -> dict[str, Any]:
-    """With `strict`, each place that we would add to must be able to take it."""
+def _hooks(text: str, file: Path, adding: Collection[str] = ()) -> dict[str, Any]:
+    """The place of each event that we are `adding` to must be able to take a hook."""
     hooks = _parse(text, file).get("hooks", {})
     if not isinstance(hooks, dict):
-        if strict:
+        if adding:
             raise TieoutError(f"'hooks' in {file} is not an object; correct or remove it")
         return {}
-    for event in EVENTS if strict else ():
+    for event in adding:
         if not isinstance(hooks.get(event, []), list):
             raise TieoutError(f"'hooks.{event}' in {file} is not a list; correct or remove it")
     return hooks
 
 
-def _ours(hooks: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
-    """The event, group and position of each handler of ours."""
+def _ours(hooks: dict[str, Any]) -> Iterator[tuple[list[str | int], dict[str, Any]]]:
+    """Each handler of ours, with its path below `hooks`."""
 
     def numbered(items: object) -> list[tuple[int, dict[str, Any]]]:
         return (
             [(i, it) for i, it in enumerate(items) if isinstance(it, dict)] if isinstance(items, list) else []
         )
 
-    for event, groups in hooks.items():
-        for group, content in numbered(groups):
-            for index, handler in numbered(content.get("hooks")):
-                if _OURS.fullmatch(str(handler.get("command")).strip()):
-                    yield event, group, index
+    def is_ours(handler: dict[str, Any]) -> bool:
+        return bool(_OURS.fullmatch(str(handler.get("command")).strip()))
+
+    for event, entries in hooks.items():
+        for position, entry in numbered(entries):
+            if is_ours(entry):
+                yield [event, position], entry
+            for index, handler in numbered(entry.get("hooks")):
+                if is_ours(handler):
+                    yield [event, position, "hooks", index], handler
 
 
 def _has_ours(text: str, file: Path) -> bool:
@@ -184,9 +217,10 @@ def _has_ours(text: str, file: Path) -> bool:
 def _without(text: str, file: Path) -> str:
     """Remove each handler of ours, and whatever held nothing else."""
     while found := next(_ours(hooks := _hooks(text, file)), None):
-        event, group, index = found
-        path: list[str | int] = ["hooks", event, group, "hooks", index]
-        for holder, depth in ((hooks[event][group]["hooks"], 3), (hooks[event], 2), (hooks, 1)):
+        path: list[str | int] = ["hooks", *found[0]]
+        entries = hooks[str(path[1])]
+        group = [(entries[path[2]]["hooks"], 3)] if len(path) > 3 else []
+        for holder, depth in (*group, (entries, 2), (hooks, 1)):
             if len(holder) > 1:
                 break
             path = path[:depth]

@@ -4,7 +4,7 @@ import os
 import stat
 from pathlib import Path
 
-from tieout.filekinds import may_be_code
+from tieout.filekinds import firm_role, may_be_code
 from tieout.hooks.session import Session
 from tieout.hooks.worktree_status import WorktreeStatus
 
@@ -18,16 +18,24 @@ def save(session: Session, agent: str, status: WorktreeStatus) -> dict[str, str 
     saved: dict[str, str | None] = {}
     room = _ROOM
     for path in status.dirty:
-        # Nothing that the ledger does not read is copied: an untracked file may hold secrets.
         if path not in _POLICY and not may_be_code(path):
             continue
         file = Path(status.root, path)
         if not os.path.lexists(file):
             saved[path] = None
-        elif stat.S_ISREG((found := file.lstat()).st_mode) and found.st_size <= min(_LARGEST, room):
-            room -= found.st_size
-            if os.access(file, os.R_OK):
-                session.learn(fact := f"copy {len(saved)} {agent}")
-                Path(session.path(fact)).write_bytes(file.read_bytes())
-                saved[path] = Path(session.path(fact)).name
+        elif (
+            stat.S_ISREG((found := file.lstat()).st_mode)
+            and found.st_size <= min(_LARGEST, room)
+            and os.access(file, os.R_OK)
+            and _is_read(path, data := file.read_bytes())
+        ):
+            room -= len(data)
+            session.learn(fact := f"copy {len(saved)} {agent}")
+            Path(session.path(fact)).write_bytes(data)
+            saved[path] = Path(session.path(fact)).name
     return saved
+
+
+def _is_read(path: str, data: bytes) -> bool:
+    """Nothing that the ledger does not read is copied: an untracked file such as .env may hold secrets."""
+    return path in _POLICY or firm_role(path, data, lambda folder: ()) != "other"

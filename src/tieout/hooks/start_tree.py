@@ -1,19 +1,15 @@
 """The two trees between which an agent's own work lies."""
 
-import json
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from tieout.hooks.authorship import Commits
 from tieout.hooks.session import Session
+from tieout.hooks.start_record import StartRecord
+from tieout.hooks.worktrees import all_roots
 from tieout.trees import Entry, Repository, Revision, Tree, WorkTree
 from tieout.trees.folder import entry_at
 from tieout.trees.tree import FILE
-
-# Reflog entries that bring HEAD to a commit without making it. "pull --rebase (pick)" is not one.
-_ARRIVAL = re.compile(
-    r"(checkout|reset): |[^:]*\((start|finish|abort|reset)\)|(pull|merge)[^:]*: Fast-forward"
-)
 
 
 class Start(Revision):
@@ -36,6 +32,12 @@ class Start(Revision):
 
 
 class Now(WorkTree):
+    def __init__(self, repository: Repository, hidden: Iterable[str]) -> None:
+        super().__init__(repository)
+        # Outside a sparse checkout, a skip-worktree file that is not on disk was deleted.
+        for path in hidden:
+            self._off_disk.pop(path, None)
+
     def changes_from(self, base: Tree) -> dict[str, tuple[Entry | None, Entry | None]]:
         changes = super().changes_from(base)
         for path, copy in base.copies.items() if isinstance(base, Start) else ():
@@ -43,38 +45,23 @@ class Now(WorkTree):
         return {path: pair for path, pair in sorted(changes.items()) if any(pair)}
 
 
-def start_of(session: Session, agent: str) -> Start | None:
-    """Where the agent began: its own start, else its session's, else HEAD. None where there is no commit."""
-    if session.root is None:
+def start_of(session: Session, agent: str, root: str) -> Start | None:
+    """Where the agent's work in a worktree began; with no record, HEAD. None where there is no commit."""
+    repository = Repository(Path(root))
+    if (head := repository.find_commit("HEAD")) is None:
         return None
-    repository = Repository(Path(session.root))
-    lines = session.recall(f"start {agent}") or session.recall("start ")
     try:
-        record = json.loads(lines[0])
-        commit, moves = repository.find_commit(record["commit"]), int(record["moves"])
-        copies = {path: name and Path(session.folder, name) for path, name in record["files"].items()}
-    except (IndexError, ValueError, KeyError):
-        commit = None
-    if commit is None:
-        commit = repository.find_commit("HEAD")
-        return Start(repository, commit, {}) if commit else None
-    if (base := _follow(repository, commit, moves)) != commit and copies:
+        record = StartRecord(session, agent)
+    except ValueError:
+        return Start(repository, head, {})
+    own = (root, session.root, record.worktrees[0], *record.new_worktrees(session))
+    commits = Commits(repository, record.tips, [each for each in all_roots(root) if each not in own])
+    if root != record.worktrees[0]:
+        return Start(repository, commits.below_own(head), {})
+    if (commit := repository.find_commit(record.commit)) is None:
+        return Start(repository, head, {})
+    copies = {path: Path(session.folder, name) if name else None for path, name in record.files.items()}
+    if (base := commits.follow(commit, record.moves)) != commit and copies:
         replaced = Revision(repository, base).changes_from(Revision(repository, commit))
         copies = {path: copy for path, copy in copies.items() if path not in replaced}
     return Start(repository, base, copies)
-
-
-def _follow(repository: Repository, start: str, moves: int) -> str:
-    """What a pull, a checkout or a rebase brought in is other people's work, so the base moves with it."""
-    listed = repository.ask("log", "--walk-reflogs", "-z", "--format=%H %P%x09%gs", "HEAD", "--") or ""
-    base, bases = start, {start: start}
-    for record in listed.split("\0")[-2::-1][moves:]:
-        ids, _, action = record.partition("\t")
-        commit, *parents = ids.split()
-        if _ARRIVAL.match(action):
-            is_undo = action.startswith("reset: ") and repository.ask("merge-base", commit, base) == commit
-            base = bases.get(commit, base if is_undo else commit)
-        elif len(parents) > 1 and parents[1] not in bases:
-            base = parents[1]
-        bases.setdefault(commit, base)
-    return base

@@ -1,4 +1,4 @@
-"""Whether the work tree changed, from one `git status`, without the cost of importing `subprocess`."""
+"""Whether the work tree changed, without the cost of importing `subprocess`."""
 
 import os
 import zlib
@@ -15,26 +15,28 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _INERT = (".md", ".rst", ".log", ".jsonl", ".pyc", ".png", "settings.local.json", *SETTINGS.values())
 
 
-def find_root(folder: str) -> str | None:
-    folder = os.path.realpath(folder)
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return None
-    return folder
+def _without_filters(settings: list[str]) -> list[str]:
+    """`git status` would run the user's clean filters on recently written files."""
+    keys = [setting.partition("\n")[0] for setting in settings if setting.startswith("filter.")]
+    return [w for key in keys for w in ("-c", f"{key}={'false' if key.endswith('.required') else ''}")]
 
 
 class WorktreeStatus:
     def __init__(self, root: str) -> None:
         self.root = root
-        status, listed = self.git(*self._without_filters(), *_STATUS)
+        wanted = r"^(filter\.|core\.sparsecheckout$)"
+        settings = self.git("config", "-z", "--get-regexp", wanted)[1].split("\0")[:-1]
+        status, listed = self.git(*_without_filters(settings), *_STATUS)
         if status:
             raise TieoutError(f"`git status` fails in {root}; run it to see why")
         records = listed.split("\0")[:-1]
         commit = next(record for record in records if record.startswith("# branch.oid ")).split()[-1]
         self.commit = None if commit == "(initial)" else commit
         paths = (r.split(" ", _FIELDS_BEFORE_PATH[r[0]])[-1] for r in records if r[0] != "#")
-        self.dirty = [path for path in paths if not path.endswith(_INERT)]
-        """The paths that differ from the commit, and could matter."""
+        self.hidden = self._hidden(is_sparse="core.sparsecheckout\ntrue" in settings)
+        """The paths that `git status` was told not to look at."""
+        self.dirty = [path for path in dict.fromkeys((*paths, *self.hidden)) if not path.endswith(_INERT)]
+        """The paths that may differ from the commit, and could matter."""
 
     @property
     def fingerprint(self) -> str:
@@ -49,10 +51,17 @@ class WorktreeStatus:
             return ()
         return found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
-    def _without_filters(self) -> list[str]:
-        """`git status` would run the user's clean filters on recently written files."""
-        keys = self.git("config", "-z", "--name-only", "--get-regexp", r"^filter\.")[1].split("\0")[:-1]
-        return [w for key in keys for w in ("-c", f"{key}={'false' if key.endswith('.required') else ''}")]
+    def _hidden(self, *, is_sparse: bool) -> list[str]:
+        """`ls-files -v` tags skip-worktree as S, and assume-unchanged with a lower-case letter."""
+        tagged = [
+            record for record in self.git("ls-files", "-z", "-v")[1].split("\0") if record[:1] not in "HM"
+        ]
+        # A file that a sparse checkout leaves out is not deleted.
+        return [
+            record[2:]
+            for record in tagged
+            if not (is_sparse and record[0] in "Ss") or os.path.lexists(os.path.join(self.root, record[2:]))
+        ]
 
     def git(self, *args: str) -> tuple[int, str]:
         command = ["git", "-C", self.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *args]

@@ -108,7 +108,7 @@ def arguments(jail: Jail, cwd: Path) -> list[str]:
         _spellings(jail.writable), "--bind"
     )
     mounts = {path: [option, str(path), str(path)] for path, option in binds.items() if _is_own(path, binds)}
-    for secret in _sightings([_BUNDLED, *jail.hidden], list(mounts)):
+    for secret in _visible_places([_BUNDLED, *jail.hidden], list(mounts)):
         mounts[secret] = (
             ["--tmpfs", str(secret)] if secret.is_dir() else ["--ro-bind", os.devnull, str(secret)]
         )
@@ -132,7 +132,7 @@ def _is_own(path: Path, binds: Iterable[Path]) -> bool:
     )
 
 
-def _sightings(secrets: Iterable[Path], mounts: list[Path]) -> Iterator[Path]:
+def _visible_places(secrets: Iterable[Path], mounts: list[Path]) -> Iterator[Path]:
     """Each place in the jail where a secret would show."""
     for secret in (path.resolve() for path in secrets if path.exists()):
         for mount in mounts:

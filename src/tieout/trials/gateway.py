@@ -55,7 +55,7 @@ class Gateway:
         self._meter = meter
         self._token = secrets.token_hex(16)
         self._servers = ExitStack()
-        self._flights: set[Hold] = set()
+        self._unanswered: set[Hold] = set()
         self._lock = threading.Lock()
         self._closed = threading.Event()
 
@@ -69,8 +69,8 @@ class Gateway:
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._closed.set()
-            while self._flights:
-                self._meter.failed(self._flights.pop(), refused=False)
+            while self._unanswered:
+                self._meter.failed(self._unanswered.pop(), refused=False)
         self._servers.close()
 
     @contextmanager
@@ -79,15 +79,15 @@ class Gateway:
         script = folder / _LISTEN.name
         script.write_bytes(_LISTEN.read_bytes())
 
-        def adopt(door: socket.socket) -> None:
-            with suppress(OSError), door.accept()[0] as channel:
+        def adopt(handover: socket.socket) -> None:
+            with suppress(OSError), handover.accept()[0] as channel:
                 for descriptor in socket.recv_fds(channel, 1, 1)[1]:
                     self._serve(socket.socket(fileno=descriptor))
 
-        with socket.create_server(str(folder / "door"), family=socket.AF_UNIX) as door:
-            door.settimeout(60)
-            threading.Thread(target=adopt, args=(door,), daemon=True).start()
-            yield [sys.executable, "-I", "-S", str(script), str(folder / "door"), str(self._port)]
+        with socket.create_server(str(folder / "handover"), family=socket.AF_UNIX) as handover:
+            handover.settimeout(60)
+            threading.Thread(target=adopt, args=(handover,), daemon=True).start()
+            yield [sys.executable, "-I", "-S", str(script), str(folder / "handover"), str(self._port)]
 
     def _serve(self, listener: socket.socket) -> None:
         answer = self._answer
@@ -169,15 +169,15 @@ class Gateway:
                 if self.stop or self._closed.is_set():
                     raise self.stop or LimitReached("seconds")
                 if hold := self._meter.reserve(size):
-                    self._flights.add(hold)
+                    self._unanswered.add(hold)
                     return hold
             time.sleep(POLL_SECONDS)
 
     def _settle(self, hold: Hold, reply: _Reply, reading: Reading | None) -> None:
         with self._lock:
-            if hold not in self._flights:
+            if hold not in self._unanswered:
                 return
-            self._flights.remove(hold)
+            self._unanswered.remove(hold)
             if reading:
                 self._meter.answered(hold, reading.usage, reading.billed)
             else:

@@ -1,6 +1,6 @@
 """A script for the inside of a jail: listen on its own loopback, hand the socket out, become the command.
 
-Usage: listen.py DOOR PORT COMMAND...; DOOR is the gateway's Unix socket.
+Usage: listen.py HANDOVER PORT COMMAND...; HANDOVER is the gateway's Unix socket.
 """
 
 import os
@@ -8,8 +8,8 @@ import socket
 import sys
 
 if __name__ == "__main__":
-    door, port, *command = sys.argv[1:]
+    handover, port, *command = sys.argv[1:]
     with socket.create_server(("127.0.0.1", int(port))) as listener, socket.socket(socket.AF_UNIX) as channel:
-        channel.connect(door)
+        channel.connect(handover)
         socket.send_fds(channel, [b"."], [listener.fileno()])
     os.execvp(command[0], command)

@@ -169,11 +169,12 @@ class Copilot(Reader):
             output.text, output.status = text[: ended.start()], int(ended[1])
         elif running := _RUNNING.search(text):
             self._shells[running[1]] = command
-            output.text, output.finished = text[: running.start()], False
+            output.text = text[: running.start()]
         elif not data.success:
             output.refused = bool(_REFUSED.search(text, 0, 300))
         if data.shell_execution:
             output.status = data.shell_execution.exit_code
+        output.finished = output.status is not None or output.refused
         if saved := _SAVED.match(text):
             output.cut, output.saved_to = True, saved[1]
         return output

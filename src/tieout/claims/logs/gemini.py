@@ -231,8 +231,10 @@ class Gemini(Reader):
             output = _shell_output(at, event, text)
             if moved := _BACKGROUND.match(text):
                 self._background[int(moved[1])] = event
-                output.text, output.finished = "", False
+                output.text = ""
             output.refused = call.status == "error" and output.status is None
+            # A cancelled `tsc` printed no error either, so silence without a status is no pass.
+            output.finished = output.status is not None or output.refused
             self.events.append(output)
         elif isinstance(event, Edit):
             event.applied = call.status == "success"

@@ -45,6 +45,10 @@ def let_through(flags: Sequence["Claim"], alarms: Sequence[Finding]) -> str:
     return _listed(f"the agent goes on with {count(len(found), 'problem')} open:", found)
 
 
+def in_worktree(root: str, text: str) -> str:
+    return f"In the worktree {_fit(root)}, {text}"
+
+
 def asides(waived: Sequence[Finding], unread: Sequence[Unread]) -> list[str]:
     reasons = [f"{_fit(f.message)} ({_where(f)}): {_fit(f.waiver.reason)}" for f in waived if f.waiver]
     files = [_fit(f"{each.path}: {each.reason}") for each in unread]

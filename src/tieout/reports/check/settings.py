@@ -27,6 +27,8 @@ def advice(host: str, program: str, *, is_disabled: bool) -> str:
             "Codex skips a hook, without a word, until you trust it.",
             "Start Codex here, trust the project, then review and trust tieout's hooks under /hooks.",
         ]
+    if host in ("gemini", "copilot"):
+        lines.append("A project's hooks run only in a folder that you have told the agent to trust.")
     if program != "tieout":
         lines.append(
             f"It runs {plain(program)}. To share the file, put tieout on PATH with pipx or uv first."
