@@ -78,7 +78,7 @@ class CopilotEvent(Event):
 
     def with_notes(self, body: Fields, notes: str) -> Fields:
         # It drops `systemMessage`. The user sees the reason of a decision, or else a line of progress.
-        reasons: Fields = {
-            key: f"{body[key]}\n{notes}" for key in ("reason", "permissionDecisionReason") if key in body
-        }
-        return super().with_notes(body, notes) | (reasons or {"type": "progress", "message": notes})
+        body = super().with_notes(body, notes)
+        if key := next((key for key in ("reason", "permissionDecisionReason") if key in body), None):
+            return body | {key: f"{body[key]}\n{notes}"}
+        return body | {"type": "progress", "message": notes}
