@@ -26,6 +26,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     """The contract that `check` also grades, as a path from the root."""
     # Each of these tables is checked by the package of its name, with `files.convert`.
     claims: dict[str, Any] = {}
+    review: dict[str, Any] = {}
     spec: dict[str, Any] = {}
 
 

@@ -28,6 +28,16 @@ class Waiver(Struct, frozen=True):
     """The change under review added it."""
 
 
+class Account(Struct, frozen=True):
+    """A reader's case that an alarm is no loss. tieout checked that the citation is there, and no more."""
+
+    reason: str
+    quote: str
+    """A line of the new code, or words of the stated intent."""
+    span: Span | None = None
+    """Where that line is."""
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     """One thing for the reviewer to look at."""
 
@@ -48,6 +58,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Further places in the old code that this finding stands for."""
     waiver: Waiver | None = None
     """Set when the finding is waived, which also makes it a note."""
+    account: Account | None = None
+    """Set when a reader accounted for an alarm, which also makes it a note."""
 
     @property
     def is_alarm(self) -> bool:

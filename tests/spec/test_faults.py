@@ -2,10 +2,11 @@
 
 import pytest
 
-from tieout.spec import answers, faults
+from tieout.review import faults
+from tieout.review.score import Remark, score
+from tieout.spec import answers
 from tieout.spec.document import Document
-from tieout.spec.records import Remark
-from tieout.spec.score import score
+from tieout.spec.faults import candidates as in_work
 from tieout.spec.work import Work
 from tieout.syntax.source import parse
 from tieout.trees import Repository, Revision
@@ -17,7 +18,7 @@ def candidates(repo, files, scope=()):
     base = repo.commit()
     repo.write(files)
     work = Work(Revision(Repository(repo.path), base))
-    return work, faults.candidates(work, Document(0, scope))
+    return work, in_work(work, Document(0, scope))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_a_new_check_is_removed_or_flipped_in_every_language(repo, path, code):
     work, found = candidates(repo, {path: code})
     assert sorted(fault.mutation.action for fault in found) == ["flip", "remove"]
     for fault in found:
-        planted = faults.plant(work, [fault])[path]
+        planted = faults.plant(work.read_many([path]), [fault])[path]
         assert b"n < 0" not in planted
         assert not parse(path, planted).errors
         assert fault.home.line < fault.span.line
@@ -80,7 +81,7 @@ def test_each_fault_needs_its_own_new_finding_in_its_function(bank, answer, real
     work, options = candidates(bank.repo, {"bank.py": bank.GOOD})
     removals = [fault for fault in options if fault.mutation.action == "remove"]
     remarks = ([Remark("bank.py", line, "wrong") for line in lines] for lines in (answer, real))
-    assert score(removals, faults.plant(work, removals), *remarks).found == found
+    assert score(removals, faults.plant(work.read_many(["bank.py"]), removals), *remarks).found == found
 
 
 def test_paths_and_lines_are_read_as_agents_write_them(tmp_path):

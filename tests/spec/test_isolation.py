@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tieout.spec import faults
+from tieout.review import faults
 
 
 def test_nothing_but_the_code_tells_the_copies_apart(bank):

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from tieout.spec import prompts
+from tieout.review import prompts
 from tieout.spec.settings import Settings
 
 
@@ -61,6 +61,10 @@ def test_the_manual_names_every_setting_prompt_and_reason():
     manual = (root / "docs" / "spec.md").read_text()
     source = "".join(file.read_text() for file in (root / "src" / "tieout" / "spec").glob("*.py"))
     reasons = re.findall(r'(?:Outcome\(\s*"\w+",|pending\()\s*"([\w-]+)"', source)
-    names = [*Settings.__struct_encode_fields__, *(f"{role}.md" for role in prompts.load(None)), *reasons]
+    names = [
+        *Settings.__struct_encode_fields__,
+        *(f"{role}.md" for role in prompts.load("spec", {})),
+        *reasons,
+    ]
     assert len(reasons) > 15
     assert [name for name in names if f"`{name}`" not in manual] == []

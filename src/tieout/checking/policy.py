@@ -17,6 +17,7 @@ from tieout.trees import Tree
 RULES = LEDGER_RULES | {
     "claim-flagged": "The agent's log does not back what the agent claimed",
     "contract-failed": "The change does not meet the project's contract",
+    "review-finding": "A reader says that the change loses or breaks something",
 }
 UNMATCHED = "no finding has this id"
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from tieout.checking.places import Place
+from tieout.checking.reading import Reading
 from tieout.evidence import Finding, Unread, Verdict, Waiver
 from tieout.ledger.build import Entry
 from tieout.ledger.ruling import STATUSES
@@ -43,6 +44,7 @@ class Result(Struct, frozen=True, kw_only=True):
     """One for each finding."""
     claims: "Audit | None" = None
     contract: "Grade | None" = None
+    review: Reading | None = None
 
     @property
     def alarms(self) -> tuple[Finding, ...]:

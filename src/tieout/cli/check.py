@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from tieout.checking.result import Result
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def add_change(parser: argparse.ArgumentParser) -> None:
+    """The arguments that name the two trees."""
     parser.add_argument(
         "base",
         nargs="?",
@@ -26,6 +27,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
     )
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_change(parser)
     parser.add_argument(
         "--retire",
         action="append",

@@ -11,6 +11,7 @@ COMMANDS = {
     "demo": "check a small bundled refactor that lost a check",
     "check": "find the checks that a change lost, the code it left behind and the tests it weakened",
     "waive": "accept findings of `check`, with a reason",
+    "review": "have a fresh reader, itself tested, settle what check cannot",
     "claims": "audit what agents claimed against their own logs",
     "view": "replay each claim of an agent's log in a web page",
     "contract": "write, prove, freeze and grade against a refactoring's postcondition",

@@ -22,15 +22,18 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name).resolve()
 
 
-def write_tree(tree: Tree, folder: Path) -> None:
+def write_tree(tree: Tree, folder: Path, *, whole: bool = True) -> None:
     """Write every file and symlink of `tree` into `folder`, with its executable bit. No link is followed.
 
-    A submodule becomes an empty folder; sockets, devices and pipes are left out.
+    A submodule becomes an empty folder; sockets, devices and pipes are left out. Unless the copy must be
+    `whole`, so are files that cannot be read, such as the large ones of a partial clone.
     """
     entries = tree.entries()
     folder.mkdir(parents=True, exist_ok=True)
     wanted = [path for path, entry in entries.items() if entry.kind in ("file", "symlink")]
     for path, content in tree.stream(wanted):
+        if content is None and not whole:
+            continue
         if content is None:
             raise TieoutError(f"cannot read {path} in {tree.label}; make it readable, or fetch it")
         target = _clear(folder, path, tree)

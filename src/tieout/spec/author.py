@@ -3,9 +3,10 @@
 from collections.abc import Collection
 
 from tieout.files import decode_text
+from tieout.review.score import Remark
 from tieout.spec.guard import guarded
 from tieout.spec.project import Project
-from tieout.spec.records import Pass, Remark
+from tieout.spec.records import Pass
 from tieout.spec.session import Reply, Session
 
 _TAIL = 6000

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from tieout.contract.scratch import scratch_folder, write_tree
 from tieout.files import read_bytes, write_atomic
+from tieout.review import copies
 from tieout.spec.project import Project
 from tieout.spec.work import Work, is_bookkeeping
-from tieout.trees import Entry, Tree
-
-_TIME = 1_700_000_000
+from tieout.trees import Tree
 
 
 class Desk:
@@ -34,15 +33,14 @@ class Desk:
         files = dict(replaced or {})
         if self._project.inside and self._project.spec.is_file():
             files[self._project.inside] = read_bytes(self._project.spec)
-        write_tree(_Copy(work, work.entries(), files), self.tree)
+        write_tree(_selection(work, work.entries(), files), self.tree)
         write_tree(
-            _Copy(work.base, [path for path, (old, _) in work.changes.items() if old], {}), self.before
+            _selection(work.base, [path for path, (old, _) in work.changes.items() if old], {}), self.before
         )
         for folder, folders, names in os.walk(self.root, topdown=False):
             for path in (Path(folder, name) for name in (*names, *folders)):
                 self._keep_inside(path)
-                os.utime(path, (_TIME, _TIME), follow_symlinks=False)
-        os.utime(self.root, (_TIME, _TIME))
+        copies.level_times(self.root)
 
     def _keep_inside(self, path: Path) -> None:
         """A link into the user's tree by its full path would let a reader change the original."""
@@ -54,11 +52,7 @@ class Desk:
 
     @property
     def environment(self) -> dict[str, str]:
-        return {
-            "TIEOUT_OUT": str(self.out),
-            "OLDPWD": str(self.tree),
-            "GIT_CEILING_DIRECTORIES": str(self.root),
-        }
+        return copies.environment(self.root, self.tree, self.out)
 
 
 @contextmanager
@@ -73,22 +67,5 @@ def open_desk(project: Project) -> Iterator[Desk]:
     note.unlink(missing_ok=True)
 
 
-class _Copy(Tree):
-    """Some files of a tree, in sorted order: the order of writing shows in inode numbers and change times."""
-
-    def __init__(self, tree: Tree, paths: Iterable[str], replaced: Mapping[str, bytes]) -> None:
-        self.label = tree.label
-        self._tree, self._replaced = tree, replaced
-        known = tree.entries()
-        entries = {path: known[path] for path in paths if not is_bookkeeping(path)}
-        for path in replaced:
-            entries[path] = Entry("file", path in known and known[path].executable)
-        self._entries = dict(sorted(entries.items()))
-
-    def entries(self) -> Mapping[str, Entry]:
-        return self._entries
-
-    def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
-        wanted = list(paths)
-        found = self._tree.read_many(wanted)
-        return found | {path: self._replaced[path] for path in wanted if path in self._replaced}
+def _selection(tree: Tree, paths: Iterable[str], replaced: Mapping[str, bytes]) -> Tree:
+    return copies.Selection(tree, (path for path in paths if not is_bookkeeping(path)), replaced)

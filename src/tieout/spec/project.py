@@ -11,7 +11,8 @@ import msgspec
 from tieout.config import parse_record
 from tieout.errors import TieoutError
 from tieout.files import checkout_of, decode_text, locked, read_bytes, write_atomic, write_json
-from tieout.spec import prompts, settings
+from tieout.review import prompts
+from tieout.spec import settings
 from tieout.spec.document import digest
 from tieout.spec.records import VERSION, State
 from tieout.spec.work import SUFFIX, Work
@@ -36,7 +37,9 @@ class Project:
         """Out of the work tree, where the fixer reads. It holds all that tells of planted faults."""
         self._revisions: dict[str, Revision] = {}
         self.settings = settings.load(self.root)
-        self.prompts = prompts.load(self.root / self.settings.prompts if self.settings.prompts else None)
+        self.prompts = prompts.load(
+            "spec", _files_in(self.root / self.settings.prompts) if self.settings.prompts else {}
+        )
 
     @cached_property
     def state(self) -> State:
@@ -100,3 +103,9 @@ def _repository(spec: Path) -> Repository:
     if not repository.has_work_tree:
         raise TieoutError(f"{repository.root} has no work tree; run inside a checkout")
     return repository
+
+
+def _files_in(folder: Path) -> dict[str, bytes]:
+    if not folder.is_dir():
+        raise TieoutError(f"'prompts' in the config names {folder}, which is no folder; correct it")
+    return {str(file): read_bytes(file) for file in sorted(folder.glob("*.md"))}

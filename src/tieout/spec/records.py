@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tieout.evidence import Verdict
+from tieout.review.score import Remark
 from tieout.spec.document import Document
 from tieout.spec.settings import Rule
 from tieout.spec.work import Work
@@ -17,18 +18,6 @@ Phase = Literal["draft", "refine", "build", "verify"]
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-class Remark(Struct, frozen=True):
-    """One finding of an auditor."""
-
-    path: str
-    line: int | None
-    message: str
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 class Call(Struct, frozen=True, kw_only=True):

@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from tieout.agents import PRESETS, Agent, AgentRun, parse_agent, require_agent, run_agent
 from tieout.errors import TieoutError
-from tieout.spec import answers, prompts
+from tieout.review import prompts
+from tieout.review.score import Remark
+from tieout.spec import answers
 from tieout.spec.desk import Desk
 from tieout.spec.project import Project
-from tieout.spec.records import Call, Outcome, Pass, Phase, Remark, Run, now
+from tieout.spec.records import Call, Outcome, Pass, Phase, Run, now
 
 
 class Request(NamedTuple):

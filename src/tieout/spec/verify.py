@@ -1,12 +1,14 @@
 """Audit the code against the frozen spec, and the auditor against planted faults, until both are clean."""
 
-from tieout.spec import author, evidence, faults, stopping
+from tieout.review import faults
+from tieout.review.score import score
+from tieout.spec import author, evidence, stopping
 from tieout.spec.desk import Desk, open_desk
 from tieout.spec.document import Document, parse
+from tieout.spec.faults import candidates
 from tieout.spec.freeze import base_of, frozen_text
 from tieout.spec.project import Project
 from tieout.spec.records import FAULTS, VERSION, Outcome, Pass, Planted, Planting
-from tieout.spec.score import score
 from tieout.spec.session import Reply, Request, Session
 from tieout.spec.work import Work
 
@@ -59,10 +61,10 @@ class _Round:
         current.evidence = last.evidence if last and is_known else evidence.gather(session, current)
         work = session.project.work(session.run.base)
         current.describe(work, self.document)
-        options = faults.candidates(work, self.document)
+        options = candidates(work, self.document)
         chosen = faults.choose(options, session.settings.faults, self.used)
         self.used.update(fault.name for fault in chosen)
-        files = faults.plant(work, chosen)
+        files = faults.plant(work.read_many(fault.span.path for fault in chosen), chosen)
         replies = self._audit(work, files)
         # Only now: while an audit runs, nothing on disk may say which copy the other one read.
         for is_planted, reply in sorted(replies.items()):

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tieout.filekinds import role_of
+from tieout.review.copies import is_bytecode
 from tieout.spec.document import Document
 from tieout.trees import Entry, Revision, Tree, WorkTree
 
@@ -19,9 +20,8 @@ class Version(NamedTuple):
 
 
 def is_bookkeeping(path: str) -> bool:
-    """The record of a spec, or bytecode, which would show an auditor the code without its planted faults."""
-    folders = path.split("/")[:-1]
-    return path.endswith(".pyc") or any(name.endswith(SUFFIX) or name == "__pycache__" for name in folders)
+    """The record of a spec, or bytecode."""
+    return is_bytecode(path) or any(name.endswith(SUFFIX) for name in path.split("/")[:-1])
 
 
 class Work(Tree):

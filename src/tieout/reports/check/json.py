@@ -7,7 +7,7 @@ from tieout.reports.document import dumps
 
 
 def render(result: Result, everything: bool = False) -> str:
-    body = {
+    body: dict[str, Any] = {
         "verdict": result.verdict,
         "base": result.base,
         "head": result.head,
@@ -19,6 +19,7 @@ def render(result: Result, everything: bool = False) -> str:
         "claims": result.claims.claims if result.claims else None,
         "contract": _contract(result),
     }
+    body |= {"review": result.review} if result.review else {}
     return dumps(body | {"ledger": result.ledger} if everything else body)
 
 

@@ -33,9 +33,10 @@ def render(result: Result, everything: bool = False) -> str:
     room = LIMIT - _size(start + end)
     alarms, waivers = result.alarms, list(_waivers(result))
     unread = [f"- {code(each.path)}: {_prose(each.reason)}\n" for each in result.unread]
-    notes = [_brief(each) for each in result.findings if not each.is_alarm and not each.waiver]
+    notes = [_brief(each) for each in result.findings if not (each.is_alarm or each.waiver or each.account)]
     # Waivers and unread files get their share first: a flood of alarms must not push them out.
     asides = _section("### Waivers\n\n", waivers, "waiver", room // 4)
+    asides += _section("### A reviewer's accounts\n\n", list(_accounts(result)), "account", room // 4)
     asides += _section("### Unread\n\n", unread, "unread file", room // 8)
     blocks = [*map(_alarm, alarms[:_IN_FULL]), *map(_brief, alarms[_IN_FULL:])]
     body = _section("", blocks, "alarm", room - _size(asides) - 3 * _RESERVE) + asides
@@ -133,6 +134,12 @@ def _waivers(result: Result) -> Iterator[str]:
     if old:
         listed = ", ".join(old[:_IN_FULL]) + (", …" if old[_IN_FULL:] else "")
         yield f"- {count(len(old), 'old waiver')} matched nothing ({listed}): run `tieout waive --prune`\n"
+
+
+def _accounts(result: Result) -> Iterator[str]:
+    for finding in result.findings:
+        if finding.account:
+            yield f"{_brief(finding)}  - {_prose(summary.account(finding.account))}\n"
 
 
 def _row(entry: Entry) -> str:

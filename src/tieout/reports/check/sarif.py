@@ -49,7 +49,8 @@ def _rule(name: str) -> Json:
 
 def _result(finding: Finding, pin: Pin | None) -> Json:
     was = f"It was at {place(finding.before)}." if finding.before else ""
-    said = (f"{finding.message}.", was, finding.why, finding.advice)
+    account = f"A reviewer's account: {summary.account(finding.account)}" if finding.account else ""
+    said = (f"{finding.message.rstrip('.')}.", was, account, finding.why, finding.advice)
     return {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
@@ -81,6 +82,8 @@ def _gaps(result: Result) -> list[Json]:
             said.append(("warning", f"Unknown: {part.name} ({part.detail})"))
         elif part.verdict is None:
             said.append(("note", f"Not examined: {part.name} ({part.detail})"))
+        elif part.name == "review":
+            said.append(("note", f"Review: {part.detail}"))
     waived = [(finding, finding.waiver) for finding in result.findings if finding.waiver]
     said += [
         ("note", f"Waived {finding.id} ({summary.origin(waiver)}): {waiver.reason}. {finding.message}")

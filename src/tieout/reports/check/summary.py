@@ -2,8 +2,8 @@
 
 from tieout.checking.result import Result
 from tieout.checking.waivers import TRAILER
-from tieout.evidence import Waiver
-from tieout.reports.terminal import count
+from tieout.evidence import Account, Waiver
+from tieout.reports.terminal import count, place
 
 
 def totals(result: Result) -> str:
@@ -13,17 +13,24 @@ def totals(result: Result) -> str:
 
 
 def outcome(result: Result) -> str:
-    notes = sum(not finding.is_alarm and not finding.waiver for finding in result.findings)
+    notes = sum(not (each.is_alarm or each.waiver or each.account) for each in result.findings)
+    accounted = sum(bool(each.account) for each in result.findings)
     said = [count(len(result.alarms), "alarm") if result.alarms else "no alarms"]
+    said += [f"{accounted:,} accounted for by a reader"] if accounted else []
     said += [count(notes, "note")] if notes else []
     said += [f"{count(len(result.unread), 'file')} unread"] if result.unread else []
     doubtful = [part.name for part in result.examined if part.verdict == "unknown"]
-    said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract")]
+    said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract", "review")]
     return ", ".join(said)
 
 
 def origin(waiver: Waiver) -> str:
     return waiver.source + (", added by this change" if waiver.self_added else "")
+
+
+def account(said: Account) -> str:
+    cited = f"{place(said.span)} has" if said.span else "the stated intent says"
+    return f'{cited} "{said.quote}". {said.reason}'.strip()
 
 
 def how_to_waive(finding_id: str) -> str:

@@ -31,11 +31,8 @@ def render(result: Result, everything: bool = False, paint: Paint | None = None)
 
 
 def _heading(finding: Finding, paint: Paint) -> str:
-    label = paint(
-        f"{'waived' if finding.waiver else finding.severity}[{finding.rule}]",
-        "bold",
-        _COLOURS[finding.severity],
-    )
+    state = "waived" if finding.waiver else "accounted" if finding.account else finding.severity
+    label = paint(f"{state}[{finding.rule}]", "bold", _COLOURS[finding.severity])
     return f"{label} {paint(plain(finding.message), *(['bold'] if finding.is_alarm else []))}"
 
 
@@ -67,12 +64,16 @@ def _fit(text: str, width: int) -> str:
 
 
 def _asides(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
-    notes = [finding for finding in result.findings if not finding.is_alarm and not finding.waiver]
+    notes = [each for each in result.findings if not (each.is_alarm or each.waiver or each.account)]
     for finding in result.findings:
         if finding.waiver:
             yield f"{_heading(finding, paint)} {_where(finding, paint)}"
             origin = paint(f"({plain(summary.origin(finding.waiver))})", "yellow")
             yield f"  {plain(finding.waiver.reason)} {origin}"
+        elif finding.account:
+            yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+            label = paint("A reviewer's account:", "yellow")
+            yield f"  {label} {plain(summary.account(finding.account))}"
     for waiver, why in result.ignored_waivers:
         yield f"{paint('ignored waiver', 'yellow')} {waiver.id} ({plain(summary.origin(waiver))}): {why}"
     for finding in notes if everything else notes[:_NOTES]:

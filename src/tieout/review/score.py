@@ -1,14 +1,25 @@
-"""Decide which planted faults an auditor found."""
+"""Decide which planted faults a reader found."""
 
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from tieout.spec.faults import NEAR, Fault
-from tieout.spec.records import Remark
+from tieout.review.faults import NEAR, Fault, shifted
 
 _SPARE = 3
-"""Stray findings that any auditor is allowed, beside one for each fault."""
+"""Stray findings that any reader is allowed, beside one for each fault."""
+
+
+class Remark(Struct, frozen=True):
+    """One finding of a reader, by its place in the code that it read."""
+
+    path: str
+    line: int | None
+    message: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 class Score(Struct, frozen=True):
@@ -44,7 +55,7 @@ def _new_places(
     told = {
         (each.path, line, each.message)
         for each in real
-        for line in (each.line or 0, _moved(each.path, each.line, faults))
+        for line in (each.line or 0, shifted(each.path, each.line, faults))
     }
     known = {(path, line) for path, line, _ in told}
     fresh = {
@@ -59,22 +70,16 @@ def _new_places(
     )
 
 
-def _moved(path: str, line: int | None, faults: Sequence[Fault]) -> int:
-    """Where a line of the true code lies once the faults above it have taken their lines out."""
-    above = (fault for fault in faults if fault.span.path == path and fault.span.end_line < (line or 0))
-    return (line or 0) - sum(fault.lost_lines for fault in above)
-
-
 def _zone(fault: Fault, faults: Sequence[Fault]) -> range:
     """A removed check has no line of its own, so anywhere in its function will do."""
     span, home = fault.span, fault.home
-    first = min(_moved(span.path, home.line, faults), _moved(span.path, span.line, faults) - NEAR)
+    first = min(shifted(span.path, home.line, faults), shifted(span.path, span.line, faults) - NEAR)
     return range(max(first, 1), max(home.end_line, span.end_line + NEAR) + 1)
 
 
 def _is_near(place: tuple[str, int], fault: Fault, faults: Sequence[Fault]) -> bool:
     span = fault.span
-    first = _moved(span.path, span.line, faults) - NEAR
+    first = shifted(span.path, span.line, faults) - NEAR
     return place[0] == span.path and first <= place[1] <= span.end_line + NEAR
 
 

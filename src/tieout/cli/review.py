@@ -1,0 +1,58 @@
+"""`tieout review`."""
+
+import argparse
+from pathlib import Path
+
+from tieout.cli import check
+from tieout.cli.console import Exit, Progress, add_format, emit, exit_for, say
+from tieout.errors import TieoutError
+from tieout.reports.check import FORMATS
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    check.add_change(parser)
+    reader = parser.add_mutually_exclusive_group()
+    reader.add_argument(
+        "--agent",
+        metavar="PRESET|COMMAND",
+        help="the reader: claude-code, codex, gemini or copilot, each with :MODEL if wanted, or a command",
+    )
+    reader.add_argument("--packet", type=Path, metavar="DIR", help="write the parts for other readers")
+    reader.add_argument("--answers", type=Path, metavar="DIR", help="judge the answers in that packet")
+    parser.add_argument("--message", default="", metavar="TEXT", help="the task, or the pull request's body")
+    parser.add_argument("--dry-run", action="store_true", help="print the parts and their sizes, and stop")
+    parser.add_argument("--all", action="store_true", help="show every note and the whole ledger")
+    add_format(parser, FORMATS)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tieout.agents import parse_agent, require_agent
+    from tieout.checking.revisions import select
+    from tieout.reports.check import parts
+    from tieout.review import packet
+    from tieout.review.calls import Calls
+    from tieout.review.judge import outline
+    from tieout.review.run import prepare
+
+    if args.agent is None and not (args.packet or args.answers or args.dry_run):
+        raise TieoutError("name a reader, as in --agent claude-code, or write its parts with --packet DIR")
+    agent = None if args.agent is None or args.dry_run else parse_agent(args.agent)
+    if agent:
+        require_agent(agent)
+    message = args.message or (packet.manifest(args.answers).message if args.answers else "")
+    is_judged = not (args.dry_run or args.packet)
+    with Progress() as progress:
+        trees = select(args.base, args.head, args.repo)
+        plan = prepare(*trees, message, contract=is_judged, progress=progress)
+        if not is_judged:
+            prompts = None if args.dry_run else packet.write(plan, args.packet)
+        elif agent:
+            result = Calls(plan, agent, say).review(args.agent)
+        else:
+            result = packet.read(plan, args.answers)
+    if not is_judged:
+        render = parts.as_json if args.format == "json" else parts.as_text
+        emit(render(outline(plan), prompts))
+        return Exit.PASS
+    check.show(result, args)
+    return exit_for(result.verdict)
