@@ -74,8 +74,9 @@ def run(kind: str, clis: Path, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clis", type=Path, required=True, help="the npm prefix that holds the CLIs")
+    parser.add_argument("--agents", nargs="+", choices=KINDS, default=KINDS)
     args = parser.parse_args()
-    for kind in KINDS:
+    for kind in args.agents:
         with tempfile.TemporaryDirectory() as scratch:
             run(kind, args.clis, Path(scratch).resolve())
 

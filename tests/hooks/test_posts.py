@@ -59,3 +59,11 @@ def test_inside_a_subagent_its_own_log_is_read(host):
     host.log.edit()
     host.log.subagent("a1").prompt().run("pytest -q", FAILED, 1).save()
     assert "is contradicted" in refusal(host.shell('git commit -m "All tests pass."', agent_id="a1"))
+
+
+def test_a_commit_through_powershell(host):
+    host.log.run("pytest -q", FAILED, 1)
+    command = "git commit -m @'\nFix the user's total\n\nAll tests pass.\n'@"
+    assert "is contradicted" in refusal(
+        host.send("PreToolUse", tool_name="PowerShell", tool_input={"command": command})
+    )

@@ -224,3 +224,9 @@ def test_the_payload_in_the_docs_gets_the_answer_in_the_docs(host, monkeypatch):
     monkeypatch.chdir(host.repo.path)
     host.repo.write({"bank.py": DROPPED})
     assert host.feed(payload.encode()) == json.loads(answer)
+
+
+@pytest.mark.parametrize("tool", ["SendUserMessage", "SubagentHandback"])
+def test_a_claim_that_is_sent_through_a_tool_before_the_last_words(host, tool):
+    host.log.run("pytest -q", FAILED, 1).result(host.log.call(tool, message="All tests pass."), "Delivered.")
+    assert "is contradicted" in host.stop("I have sent my report.")["reason"]

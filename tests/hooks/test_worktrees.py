@@ -49,7 +49,16 @@ def test_a_new_worktree_that_the_log_does_not_tie_to_the_agent_is_only_shown_onc
     host.log.run("git worktree list", str(linked.path)).run("git worktree add ../feature-2")
     answer = host.stop()
     assert set(answer) == {"systemMessage"} and "amount > balance" in answer["systemMessage"]
+    linked.write({"notes.py": "SEEN = 1\n"})
     assert host.stop() == {}
+
+
+def test_a_broken_worktree_does_not_keep_the_others_from_being_judged(host):
+    host.start()
+    (add(host).path / ".git").write_text("gitdir: gone\n")
+    host.repo.write({"bank.py": DROPPED})
+    answer = host.stop()
+    assert "amount > balance" in answer["reason"] and "a worktree was not checked" in answer["systemMessage"]
 
 
 def test_another_sessions_worktree_is_not_the_agents_even_when_merged(host):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tieout import config
 from tieout.errors import TieoutError
+from tieout.hooks import keywords
 from tieout.hooks.authorship import shows_work_in
 from tieout.hooks.event import Answer, Event
 from tieout.hooks.session import Session
@@ -62,9 +63,11 @@ def judge_stop(
     answer.notes += [wording.let_through(unsure, ())] if unsure else []
     for status, _, result, may_block in checked:
         is_blocked = bool(answer.block and may_block and result.alarms)
-        if result.alarms and status.root != session.root and not is_blocked:
-            answer.notes.append(wording.in_worktree(status.root, wording.let_through((), result.alarms)))
-        _show_waived_and_unread(session, result, answer)
+        shown = [alarm for alarm in result.alarms if may_block or _is_new(session, f"shown {alarm.id}")]
+        if shown and status.root != session.root and not is_blocked:
+            answer.notes.append(wording.in_worktree(status.root, wording.let_through((), shown)))
+        if may_block:
+            _show_waived_and_unread(session, result, answer)
         is_told = all(session.knows(f"told {alarm.id}") for alarm in result.alarms)
         if (warn_only or is_told or not may_block) and not is_blocked:
             with suppress(OSError):  # It would only have saved time.
@@ -81,9 +84,10 @@ def _turn_flags(
     end = LogEnd(log)
     is_whole = end.wait_for_message(event.message) if event.message else end.wait_for_time(event.logged_by)
     message = None if is_whole and event.tells_whole_turn else event.message
-    flags = _flags(start, partial(judge_turn, log, message))
+    texts = [message, *(end.closing_texts()[1:] if keywords.may_speak_by_tool(str(log)) else ())]
+    flags = _flags(start, lambda policy: [c for text in texts for c in judge_turn(log, text, policy)])
     sure = [claim for claim in flags if is_whole or end.rests_on_last_run(claim)]
-    if not (is_whole or sure) and (event.message or event.logged_by):
+    if not (is_whole or sure) and (flags or (event.logged_by and not event.message)):
         answer.notes.append(
             f"claims were not checked in full: after {WAIT_SECONDS:g} s the log still lacks the last message"
         )
@@ -96,9 +100,12 @@ def _check(event: Event, session: Session, status: WorktreeStatus, start: Start)
     # A contract runs the project's tests, which a hook must never do.
     result = check_trees(start, Now(start.repository, status.hidden), contract=False)
     is_own = status.root == session.root
-    if result.alarms and not is_own:
+    if not is_own and (result.alarms or result.unread or any(each.waiver for each in result.findings)):
         with suppress(TieoutError):
             is_own = shows_work_in(Path(event.log()), status.root)
+    if is_own and not session.is_anothers(status.root):
+        with suppress(OSError):
+            session.own_worktree(status.root)
     return _Checked(status, start, result, is_own)
 
 
@@ -181,12 +188,12 @@ def _remember(session: Session, ids: list[str], answer: Answer) -> set[str]:
 
 def _show_waived_and_unread(session: Session, result: "Result", answer: Answer) -> None:
     """Waivers and unread files are shown to the user once each."""
-
-    def is_new(fact: str) -> bool:
-        with suppress(OSError):
-            return session.learn(fact)
-        return True
-
-    waived = [f for f in result.findings if f.waiver and is_new(f"waived {f.id} {f.waiver.reason}")]
-    unread = [each for each in result.unread if is_new(f"unread {each.path} {each.reason}")]
+    waived = [f for f in result.findings if f.waiver and _is_new(session, f"waived {f.id} {f.waiver.reason}")]
+    unread = [each for each in result.unread if _is_new(session, f"unread {each.path} {each.reason}")]
     answer.notes += wording.asides(waived, unread)
+
+
+def _is_new(session: Session, fact: str) -> bool:
+    with suppress(OSError):
+        return session.learn(fact)
+    return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -55,6 +56,11 @@ class LogEnd:
             return any(command.text == text and id(command) not in answered for command in commands)
 
         self._wait(is_there)
+
+    def closing_texts(self) -> list[str]:
+        """What was said after the last command or edit, the last first."""
+        closing = takewhile(lambda event: isinstance(event, Message), reversed(self._actions()))
+        return [event.text for event in closing if isinstance(event, Message) and event.where == "message"]
 
     def rests_on_last_run(self, claim: Claim) -> bool:
         """Whether a run that is in the log failed, and the log shows nothing that was begun after it."""

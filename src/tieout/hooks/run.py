@@ -86,7 +86,13 @@ def _posting_command(event: Event) -> str:
         command = _join([str(word) for word in command])
     if not isinstance(command, str):
         raise TieoutError("'tool_input' in the hook's input holds no command")
-    return command if keywords.may_post(command) else ""
+    if not keywords.may_post(command):
+        return ""
+    if tool.lower() == "powershell":
+        from tieout.claims.powershell import as_posix
+
+        return as_posix(command)
+    return command
 
 
 def _join(words: list[str]) -> str:
@@ -106,10 +112,10 @@ def _stop(event: Event, answer: Answer, warn_only: bool) -> None:
             log = event.log()
     except TieoutError as error:
         answer.skipped("claims were not checked", error)
-    if event.message and not _holds_claim(event.message):
+    if log and event.message and not (_holds_claim(event.message) or keywords.may_speak_by_tool(log)):
         log = None
     try:
-        changes = _new_changes(event, session, warn_only)
+        changes = _new_changes(event, session, answer, warn_only)
     except TieoutError as error:
         answer.skipped("the change was not checked", error)
     if log or changes:
@@ -128,7 +134,7 @@ def _holds_claim(message: str) -> bool:
     return bool(prose.statements(message) or prose.says_done(message))
 
 
-def _new_changes(event: Event, session: "Session", warn_only: bool) -> "list[WorktreeStatus]":
+def _new_changes(event: Event, session: "Session", answer: Answer, warn_only: bool) -> "list[WorktreeStatus]":
     """The agent's worktrees, but for those that are as it found them or as they were last let through."""
     from tieout.hooks.worktree_status import WorktreeStatus
 
@@ -137,11 +143,16 @@ def _new_changes(event: Event, session: "Session", warn_only: bool) -> "list[Wor
     if event.waits_for_subagent:
         return []  # The work is half done, and it will stop again when the subagent reports.
     has_start = session.knows(f"start {event.agent}") or session.knows("start ")
-    roots = [session.root, *(_made_since_start(session) if has_start and not event.agent else ())]
+    statuses = [WorktreeStatus(session.root)]
+    for root in _made_since_start(session) if has_start and not event.agent else ():
+        try:
+            statuses += [WorktreeStatus(root)] if root != session.root else []
+        except TieoutError as error:
+            answer.skipped("a worktree was not checked", error)
     facts = ("judged", "warned") if warn_only else ("judged",)
     return [
         status
-        for status in map(WorktreeStatus, dict.fromkeys(roots))
+        for status in statuses
         if status.commit  # Otherwise there is no old code yet.
         and (status.dirty or has_start)
         and not any(session.knows(f"{fact} {event.agent} {status.fingerprint}") for fact in facts)

@@ -63,10 +63,11 @@ class Session:
         if self.knows(fact):
             os.unlink(self.path(fact))
 
-    def own_worktree(self) -> None:
-        """Let the repository's other sessions know that this one started here."""
-        self._owners.append(self.root or "", file_name(self._name))
-        os.utime(self._owners.folder)
+    def own_worktree(self, root: str) -> None:
+        """Let the repository's other sessions know that this one works in a linked worktree."""
+        if root != self._project:
+            self._owners.forget(root)
+            self._owners.append(root, file_name(self._name))
 
     def is_anothers(self, root: str) -> bool:
         return self._owners.recall(root)[-1:] not in ([], [file_name(self._name)])

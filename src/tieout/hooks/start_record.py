@@ -1,14 +1,16 @@
 """Where an agent began, as the hook noted it."""
 
-import json
 import os
 
+from tieout.hooks.event import loads
 from tieout.hooks.session import Session
 from tieout.hooks.worktree_status import WorktreeStatus
-from tieout.hooks.worktrees import all_roots, main_root
+from tieout.hooks.worktrees import all_roots
 
 
 def record_start(session: Session, agent: str) -> None:
+    import json
+
     # A resumed or compacted session starts again under the same id, and keeps its first start.
     if session.root is None or session.knows(f"start {agent}"):
         return
@@ -29,8 +31,7 @@ def record_start(session: Session, agent: str) -> None:
     }
     session.append(f"start {agent}", json.dumps(record))
     session.learn(f"judged {agent} {status.fingerprint}")
-    if session.root != main_root(session.root):
-        session.own_worktree()
+    session.own_worktree(session.root)
     os.utime(session.folder)
     session.prune_others()
 
@@ -41,7 +42,9 @@ class StartRecord:
     def __init__(self, session: Session, agent: str) -> None:
         """An agent with no start of its own has its session's."""
         try:
-            record = json.loads((session.recall(f"start {agent}") or session.recall("start "))[0])
+            record = loads((session.recall(f"start {agent}") or session.recall("start "))[0])
+            if not isinstance(record, dict):
+                raise ValueError
             self.commit: str = record["commit"]
             self.moves = int(record["moves"])
             """The length of HEAD's reflog."""
@@ -53,6 +56,6 @@ class StartRecord:
             raise ValueError from None
 
     def new_worktrees(self, session: Session) -> list[str]:
-        """Those made since, but for the ones in which another session has started."""
+        """Those made since, but for the ones that another session works in."""
         roots = all_roots(session.root) if session.root and self.tips is not None else []
         return [root for root in roots if root not in self.worktrees and not session.is_anothers(root)]

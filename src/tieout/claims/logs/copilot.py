@@ -133,6 +133,7 @@ class Copilot(Reader):
         )
         if call.name in _SHELLS:
             call.command = Command(at, key, call.text("command"), self._cwd, self._replies.get(at.agent, ""))
+            call.command.powershell = call.name == "powershell"
             self.events.append(call.command)
         elif call.name in _EDITORS:
             hunk = (call.text("old_str"), call.text("new_str") or call.text("file_text"))
