@@ -31,6 +31,10 @@ def run(command: list, home: Path) -> tuple[float, str]:
     return sum(after[2:4]) - sum(before[2:4]), done.stdout
 
 
+def peak_megabytes(path: Path, home: Path) -> float:
+    return int(run([sys.executable, "-c", _PEAK, path], home)[1].split()[-1]) / 1024
+
+
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--peer", type=Path, required=True, help="the proof-of-done 0.1.1 program")
@@ -57,8 +61,7 @@ def main() -> None:
             ("all logs", logs),
             (f"{COPIES} copies of all", logs.parent),
         ):
-            kilobytes = int(run([sys.executable, "-c", _PEAK, path], home)[1].split()[-1])
-            print(f"peak memory, {title}: {kilobytes / 1024:.0f} MB")
+            print(f"peak memory, {title}: {peak_megabytes(path, home):.0f} MB")
 
 
 if __name__ == "__main__":
