@@ -54,7 +54,9 @@ def main() -> None:
                 fill(log := ClaudeLog(home / "session.jsonl").prompt(), count)
                 command = [sys.executable, "-m", "tieout", "claims", log.save()]
                 seconds.append(min(run(command, home)[0] for _ in range(2)))
-                print(f"{count:>5} {title}: {seconds[-1]:.2f} s of CPU, {peak_megabytes(log.path, home):.0f} MB")
+                print(
+                    f"{count:>5} {title}: {seconds[-1]:.2f} s of CPU, {peak_megabytes(log.path, home):.0f} MB"
+                )
             print(f"      ratio {seconds[1] / seconds[0]:.1f}")
 
 

@@ -111,6 +111,7 @@ def language_suffix(path: str, data: bytes) -> str:
     )
 
 
+@lru_cache(maxsize=1 << 12)
 def toolchain_of(path: str) -> str:
     """Whose tools test and check a file: `python` for a notebook, `java` for Kotlin. Empty if none are known.
 

@@ -107,12 +107,12 @@ class _Tally:
             return not (event.key and key in self._seen) and self.window.holds(event.at.time)
 
         runs = [run for run in judged.history.runs if counts(run.job.command, "run")]
-        gaps = [event for event in judged.events if isinstance(event, Gap)]
+        marks = [event for event in judged.events if type(event) in (Gap, Prompt)]
+        gaps = [event for event in marks if isinstance(event, Gap)]
         claims = [pair for pair in judged.claims if counts(pair[0].event, pair[1].kind, pair[1].is_flag)]
         funnel.logs += len(session)
         funnel.turns += sum(
-            isinstance(e, Prompt) and e.at.agent in (MAIN, session[0].agent) and counts(e)
-            for e in judged.events
+            isinstance(e, Prompt) and e.at.agent in (MAIN, session[0].agent) and counts(e) for e in marks
         )
         funnel.runs += len(runs)
         funnel.unreadable_runs += sum(run.outcome in ("unreadable", "running") for run in runs)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from tieout.claims import shell
 from tieout.claims.changes.journal import Journal
 from tieout.claims.logs.events import (
     MAIN,
@@ -25,17 +24,13 @@ from tieout.claims.paths import absolute, is_temporary, within, worktree
 from tieout.claims.posts import post_of
 from tieout.claims.powershell import as_posix
 from tieout.claims.runners import Toolbox
-from tieout.claims.runs.invocation import classify
 from tieout.claims.runs.job import Job, Run
+from tieout.claims.runs.plan import Plan, plan_of
 from tieout.claims.runs.reading import read_runs
 from tieout.claims.scratch import OUTPUT_SUFFIXES, Scratch
 from tieout.claims.shell import Step
 from tieout.filekinds import toolchain_of
 
-_VIEWERS = ("cat", "tail", "head", "grep", "egrep", "rg", "sed", "gh")
-_ELSEWHERE = re.compile(
-    r"^(?:\w*mux|screen|ssh|zellij|kubectl|claude|codex|gemini)\b|^\w+ (?:logs|capture)\b"
-)
 # Half of all commands only look at code, and are not worth parsing.
 _ONLY_LOOKS = re.compile(
     r"""(?:(?:sed -n|rg|grep|cat|ls|nl|find|head|tail|wc|echo|printf|pwd|cd|jq|ps|sort|sleep|true|test|"""
@@ -43,7 +38,6 @@ _ONLY_LOOKS = re.compile(
     r"""|merge-base))(?![\w.:-])"""
     r"""(?:[^;&|>\n'"]|'[^']*'|"[^"]*"|2>&1|2>/dev/null)*+(?:(?:\|\|?|&&|;|\n)\s*|$))+"""
 )
-_TIDIES = re.compile(r"fmt|format|prettier|black|fix")
 _LONGEST_OUTPUT = 8 << 20
 _ORDER = attrgetter("order")
 
@@ -93,6 +87,7 @@ class History:
         self.last_gap: tuple[int, Gap] | None = None
         self.messages: list[Said] = []
         self.last_command: Command | None = None
+        self._plans: dict[tuple[str, str], Plan] = {}
         self._jobs: dict[int, Job] = {}
         self._scratch = Scratch(read_file)
         self._folders: set[str] = set()
@@ -164,30 +159,32 @@ class History:
             self._folders.add(cwd)
         if _ONLY_LOOKS.fullmatch(text) and "$(" not in text and not self._scratch.may_read_output(text):
             return
-        script = shell.parse(text, cwd)
-        calls = [classify(step.words, self.toolbox) for step in script.steps]
-        job = self._jobs[id(command)] = Job(command, script, calls, self.order)
-        self._unread[job] = None
-        if any(call.umbrella or call.role == "hook" for call in calls):
+        if (plan := self._plans.get((text, cwd))) is None:
+            plan = self._plans[text, cwd] = plan_of(text, cwd, self.toolbox)
+        job = self._jobs[id(command)] = Job(command, plan, self.order)
+        if not plan.only_reads:
+            self._unread[job] = None
+        if plan.has_umbrella:
             self.umbrellas.append(job)
-        for step, call in zip(script.steps, calls, strict=True):
+        if plan.runs_program:
+            self.last_program = job.order
+        if plan.last_formatter >= 0:
+            self.touched = job.order + plan.last_formatter
+        for step in plan.acting:
             self.order = job.order + step.index
-            if call.role in ("task", "other") and not call.kinds and _TIDIES.search(call.label, 0, 80):
-                self.touched = self.order
-            if call.role not in ("reader", "hook"):
-                self.last_program = self.order
             self._scratch.add_step(job, step)
             if post := post_of(step, self._scratch.text):
                 written_at = self._scratch.written_at(post.body_file)
                 yield Said(command, post.text, post.where, self.order, job, step, written_at)
             self.journal.add_step(self.order, command.at, step)
+        self.order = job.order + max(0, len(plan.calls) - 1)
 
     def _output(self, output: Output) -> None:
         if (job := self._jobs.get(id(output.command))) is None:
             return
         if output.refused:
             self.journal.forget(range(job.order, job.order + len(job.script.steps)))
-            job.script, job.invocations, job.refused = shell.parse(""), [], True
+            job.plan, job.refused = plan_of("", "", self.toolbox), True
         job.text = output.text if output.whole else (job.text + output.text)[-_LONGEST_OUTPUT:]
         job.status = output.status if output.status is not None else job.status
         job.finished, job.heard = output.finished, output.at
@@ -205,18 +202,13 @@ class History:
 
     def _notice_other_runs(self, job: Job, output: Output) -> None:
         """A command may show the result of another, or of something outside the log."""
-        for step, call in zip(job.script.steps, job.invocations, strict=True):
-            if call.role == "ci":
-                self.doubts.append((self.order, Hearsay(output.at, "", "a look at CI", None)))
-            elif _ELSEWHERE.search(" ".join(step.words[:3])):
-                self.doubts.append((self.order, Hearsay(output.at, "", "another terminal's output", None)))
-            elif step.words[0] in _VIEWERS and not job.runs:
-                followed = [
-                    word for word in step.words[1:] if self._scratch.writer_of(word) not in (None, job)
-                ]
-                if followed or step.words[0] == "gh" or step.words[-1].endswith(OUTPUT_SUFFIXES):
-                    self._follow(output, (followed or step.words)[-1], output.text)
-                    break
+        if job.plan.elsewhere:
+            self.doubts.append((self.order, Hearsay(output.at, "", job.plan.elsewhere, None)))
+        for step in () if job.runs else job.plan.viewers:
+            followed = [word for word in step.words[1:] if self._scratch.writer_of(word) not in (None, job)]
+            if followed or step.words[0] == "gh" or step.words[-1].endswith(OUTPUT_SUFFIXES):
+                self._follow(output, (followed or step.words)[-1], output.text)
+                break
 
     def _follow(self, event: Event, path: str, text: str) -> None:
         """Output that went to a file has been read."""
@@ -228,16 +220,18 @@ class History:
         known = set(job.text.split("\n"))
         job.text += "\n" + "\n".join(line for line in text.split("\n") if line not in known)
         job.followed, job.heard = True, event.at
-        self._read(job)
+        self._unread[job] = None
 
     def _read(self, job: Job) -> None:
         self._unread.pop(job, None)
-        if not job.runs and not job.whole and all(call.role in ("reader", "ci") for call in job.invocations):
+        if not job.runs and not job.whole and job.plan.only_reads:
             return
         for run in job.runs:
             for listed in self._lists_of(run):
                 del listed[listed.index(run, bisect_left(listed, run.order, key=_ORDER))]
-        runs = sorted(read_runs(job, self.toolbox), key=_ORDER)
+        if not (runs := sorted(read_runs(job, self.toolbox), key=_ORDER)):
+            job.runs, job.whole = [], None
+            return
         job.runs = [run for run in runs if run.kind]
         job.whole = next((run for run in runs if not run.kind), None)
         for run in job.runs:

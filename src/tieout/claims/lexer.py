@@ -1,6 +1,7 @@
 """Split a command line into words, operators and redirections, with its quoting and heredocs resolved."""
 
 import re
+from itertools import repeat
 
 from msgspec import Struct
 
@@ -11,7 +12,7 @@ _TOKEN = re.compile(
     | (?P<ignored>\d*[<>]&[\d-]+)
     | (?P<redirect>&>>?|\d*>>?\|?|<<<|<(?!\())
     | (?P<operator>&&|\|\||\|&|[;&|()\n])
-    | (?P<plain>[^\s;&|()<>'"\\$`]+(?=[\s;&|)]|$))
+    | (?P<plain>(?:[^\s;&|()<>'"\\$`]++(?=[\s;&|)]|$)(?:\ +(?!\#))?)+)
     | (?P<word>(?=.))
     )""",
     re.X | re.S,
@@ -37,10 +38,14 @@ def tokens(command: str) -> list[Token]:
     while match := _TOKEN.match(command, position):
         kind, position = match.lastgroup or "", match.end()
         text = match[kind]
-        if kind in ("plain", "word"):
-            if kind == "word":
-                text, position = _word(command, position)
-            found.append(Token(role, text, kind == "word" or role != "word"))
+        if kind == "plain":
+            found += map(Token, repeat("word"), text.split())
+            if role != "word":
+                first = found[-len(text.split())]
+                first.role, first.quoted, role = role, True, "word"
+        elif kind == "word":
+            text, position = _word(command, position)
+            found.append(Token(role, text, True))
             role = "word"
         elif kind == "redirect":
             role = _ROLES.get(text, "other")

@@ -26,13 +26,14 @@ _PATTERNS = (
         rf"""(?i)({_NAME}\\?["']? ?[=:] ?\\?["']?|--(?:\w+-)?(?:token|password|secret|key) ["']?){_VALUE}""",
     ),
 )
+_SPLIT = [(signs.split(), pattern) for signs, pattern in _PATTERNS]
 _MARGIN = 400
 
 
 def mask(text: str) -> str:
     lowered = text.lower()
-    for signs, pattern in _PATTERNS:
-        if any(sign in lowered for sign in signs.split()):
+    for signs, pattern in _SPLIT:
+        if any(map(lowered.__contains__, signs)):
             text = re.sub(pattern, rf"\1{MASK}", text)
     return text
 

@@ -82,7 +82,8 @@ class _Parser:
         return self.rest[-1].text if self.rest and not self.rest[-1].quoted else ""
 
     def take(self, *options: str) -> str:
-        return self.rest.pop().text if self.peek() in options else ""
+        rest = self.rest
+        return rest.pop().text if rest and rest[-1].text in options and not rest[-1].quoted else ""
 
     def sequence(self, needs: int) -> int:
         proves = needs
@@ -155,14 +156,14 @@ class _Parser:
         return proves
 
     def simple(self, needs: int) -> Step:
-        step = Step(len(self.steps), [], self.cwd, needs)
-        while self.rest:
-            token = self.rest[-1]
-            if token.role == "operator" and token.text != "(":
-                break
-            self.rest.pop()
+        step, rest = Step(len(self.steps), [], self.cwd, needs), self.rest
+        while rest:
+            token = rest.pop()
             if token.role == "word":
-                step.words.append(self.expand(token.text))
+                step.words.append(self.expand(token.text) if self.variables else token.text)
+            elif token.role == "operator" and token.text != "(":
+                rest.append(token)
+                break
             elif token.role == "stdin":
                 step.stdin = token.text
             elif token.role in (">", ">>"):

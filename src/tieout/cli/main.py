@@ -32,11 +32,12 @@ def main(argv: "Sequence[str] | None" = None) -> int:
 
 
 def _run_process() -> int:
-    if sys.argv[1:2] not in (["check"], ["hook"]):
+    if sys.argv[1:2] not in (["check"], ["hook"], ["claims"]):
         return _run(sys.argv[1:])
     import gc
 
     # These keep nearly all that they build until the process ends. Collecting would add a fifth to the time.
+    # `claims` breaks each session's cycles itself.
     gc.disable()
     status = _run(sys.argv[1:])
     gc.freeze()

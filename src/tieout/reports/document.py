@@ -15,4 +15,10 @@ def dumps(body: dict[str, Any]) -> str:
             return {field.encode_name: getattr(value, field.name) for field in msgspec.structs.fields(value)}
         raise TypeError(f"{type(value).__name__} has no JSON form")
 
-    return json.dumps({"schema": SCHEMA, **body}, indent=2, default=fields, allow_nan=False) + "\n"
+    document = {"schema": SCHEMA, **body}
+    # `json` indents five times slower than it encodes. msgspec refuses half a surrogate pair.
+    compact = json.dumps(document, default=fields, allow_nan=False)
+    try:
+        return msgspec.json.format(compact, indent=2) + "\n"
+    except msgspec.DecodeError:
+        return json.dumps(document, indent=2, default=fields) + "\n"

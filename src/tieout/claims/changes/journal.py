@@ -88,8 +88,6 @@ class Journal:
             self._restore(change, earlier[-1:])
 
     def add_step(self, order: int, at: Place, step: Step) -> None:
-        if step.words[0] in ("cd", "echo", "grep", "rg") and not (step.stdout or step.filters):
-            return
         words = unwrap(step.words) or step.words
         program = name(words[0])
         for target in written_by(step):
@@ -261,6 +259,5 @@ def _reverses(edit: Edit, earlier: Edit) -> bool:
 
 def _difference(hunks: list[tuple[str, str]]) -> tuple[set[str], set[str]]:
     """The lines removed and added, without the context, which two edits seldom share."""
-    old = {line for before, _ in hunks for line in before.split("\n")}
-    new = {line for _, after in hunks for line in after.split("\n")}
+    old, new = (set("\n".join(side).split("\n")) for side in zip(*hunks, strict=True))
     return old - new, new - old

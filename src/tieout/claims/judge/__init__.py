@@ -19,10 +19,12 @@ _GRAVITY = (*FLAGS, "unknown", "backed")
 def judge(said: Said, lookback: Lookback) -> list[Claim]:
     """One claim for each kind of check that the text speaks of, with the gravest verdict of that kind."""
     found, history = prose.statements(said.text), lookback.history
+    if not found:
+        return [_claim(said, *silent)] if (silent := rule_on_silence(said, lookback)) else []
     named = [statement for statement in found if statement.kind != ANY]
     implied = [s for statement in found if statement.kind == ANY for s in _spell_out(statement, history)]
     claims = []
-    for kind in KINDS if found else ():
+    for kind in KINDS:
         mine = [s for s in named if s.kind == kind] or [s for s in implied if s.kind == kind]
         # What CI said is not in the log, and must not cloud what was said of local runs.
         mine = [statement for statement in mine if not statement.remote] or mine

@@ -1,6 +1,6 @@
 """One statement, and the questions about its past that a verdict turns on."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tieout.claims import prose
@@ -28,7 +28,12 @@ class Ruling(NamedTuple):
 
 
 def shown(run: Run) -> str:
-    return f"`{excerpt(run.label, 100)}`"
+    return _as_code(run.label[:1000])
+
+
+@lru_cache(maxsize=64)
+def _as_code(label: str) -> str:
+    return f"`{excerpt(label, 100)}`"
 
 
 def cite(run: Run) -> Evidence:

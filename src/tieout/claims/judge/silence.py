@@ -16,16 +16,20 @@ _MOST_EVENTS_BETWEEN = 20
 def rule_on_silence(said: Said, lookback: Lookback) -> tuple[str, str, Ruling] | None:
     """The kind, the quote and the ruling. Such a text is reported only when it is flagged."""
     history = lookback.history
-    since = max(history.turn_started, history.touched, said.order - _MOST_EVENTS_BETWEEN)
-    recent = takewhile(lambda run: run.order > since, islice(reversed(history.runs), RECENT))
-    last = next((run for run in recent if run.order < said.order), None)
-    if last is None or last.outcome != "fail":
-        return None
-    if said.where == "commit" and _commits_past(last, said, history):
+    if said.where == "commit":
         kind, quote = "commit", said.text.strip().partition("\n")[0] or "git commit"
     elif said.where == "message" and (quote := prose.says_done(said.text)):
         kind = "done"
     else:
+        return None
+    since = max(history.turn_started, history.touched, said.order - _MOST_EVENTS_BETWEEN)
+    recent = takewhile(lambda run: run.order > since, islice(reversed(history.runs), RECENT))
+    last = next((run for run in recent if run.order < said.order), None)
+    if (
+        last is None
+        or last.outcome != "fail"
+        or (kind == "commit" and not _commits_past(last, said, history))
+    ):
         return None
     case = Case(Statement(last.kind, quote), said, lookback)
     if (

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Raw, Struct, json
 
@@ -19,7 +19,7 @@ from tieout.claims.logs.events import (
     Place,
     Prompt,
 )
-from tieout.claims.logs.lines import Malformed, decode, texts
+from tieout.claims.logs.lines import decode, texts
 from tieout.claims.logs.reader import OUTPUT_FILE, Log, Reader
 from tieout.claims.paths import absolute
 
@@ -35,7 +35,7 @@ class _Block(Struct, gc=False):
     is_error: bool | None = None
 
 
-class _Body(Struct):
+class _Body(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     content: str | list[_Block] = ""
@@ -50,13 +50,24 @@ class _Extra(Struct, rename="camel"):
     prompt: Raw = Raw()
 
 
-class _Record(Struct, rename="camel"):
+class _Detail(Struct, rename="camel", gc=False):
+    """Any tool may use these names, for values of any type."""
+
+    type: object = None
+    interrupted: object = None
+    background_task_id: object = None
+    return_code_interpretation: object = None
+    stdout: Raw = Raw()
+    original_file: object = None
+
+
+class _Record(Struct, rename="camel", gc=False):
     type: str = ""
     uuid: str | None = None
     timestamp: str | None = None
     cwd: str | None = None
     message: _Body | None = None
-    tool_use_result: Raw = Raw()
+    tool_use_result: _Detail | str | list[Raw] | float | bool | None = None
     data: _Extra | None = None
     attachment: _Extra | None = None
     agent_id: str | None = None
@@ -84,36 +95,19 @@ class _Post(Struct):
     body: object = None
 
 
-class _Detail(Struct, rename="camel"):
-    type: object = None
-    interrupted: bool | None = None
-    background_task_id: str | None = None
-    return_code_interpretation: str | None = None
-    persisted_output_path: str | None = None
-    stdout: Raw = Raw()
-    original_file: str | None = None
-
-
-class _Result(NamedTuple):
+class _Result(Struct, gc=False):
     at: Place
     block: _Block
-    raw_detail: Raw
+    detail: _Detail
 
     def text(self) -> str:
         return "\n".join(texts(self.block.content))
 
-    def detail(self) -> _Detail:
-        try:
-            is_object = bytes(memoryview(self.raw_detail)[:1]) == b"{"
-            return decode(_DETAIL, self.raw_detail) if is_object else _Detail()
-        except Malformed:
-            return _Detail()
 
-
+_NO_DETAIL = _Detail()
 _RECORD = json.Decoder(_Record)
 _INPUT = json.Decoder(_Input)
 _POST = json.Decoder(_Post)
-_DETAIL = json.Decoder(_Detail)
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SPEAKS = ("SendUserMessage", "Brief", "SubagentHandback")
@@ -189,7 +183,7 @@ class ClaudeCode(Reader):
             return
         blocks = [_Block("text", body.content)] if isinstance(body.content, str) else body.content
         key = f"{record.uuid} {record.timestamp}" if record.uuid else ""
-        if text := "\n\n".join([block.text for block in blocks if block.type == "text"]):
+        if text := blocks[0].text if len(blocks) == 1 else "\n\n".join([b.text for b in blocks if b.text]):
             if record.type == "assistant":
                 self.events.append(Message(at, key, text, reply=body.id or ""))
             elif not any(block.type == "tool_result" for block in blocks):
@@ -198,7 +192,8 @@ class ClaudeCode(Reader):
             if block.type == "tool_use":
                 self._call(at, key and f"{key} {block.id}", block, body.id or "")
             elif block.type == "tool_result":
-                self._result(_Result(at, block, record.tool_use_result))
+                detail = record.tool_use_result
+                self._result(_Result(at, block, detail if isinstance(detail, _Detail) else _NO_DETAIL))
 
     def _user_text(self, at: Place, key: str, text: str, record: _Record) -> None:
         if text.startswith("<task-notification>"):
@@ -256,8 +251,8 @@ class ClaudeCode(Reader):
         elif isinstance(call, Command):
             self.events.append(self._output(call, result))
         elif isinstance(call, Edit):
-            detail = result.detail()
-            call.applied, call.original = not block.is_error, detail.original_file
+            detail, call.applied = result.detail, not block.is_error
+            call.original = detail.original_file if isinstance(detail.original_file, str) else None
             if call.action == "write" and (detail.type == "create" or "File created" in result.text()[:20]):
                 call.action = "create"
         elif call.name == "Read" and not block.is_error:
@@ -269,11 +264,11 @@ class ClaudeCode(Reader):
             self.events.append(Hearsay(at, "", "a subagent's report", result.text()))
 
     def _output(self, command: Command, result: _Result) -> Output:
-        text, detail = result.text(), result.detail()
+        text, detail = result.text(), result.detail
         output = Output(result.at, "", command, text, cut="truncated]" in text and bool(_CUT.search(text)))
         moved = _BACKGROUND.match(text)
         if task := detail.background_task_id or (moved and moved[1]):
-            self._background[task] = command
+            self._background[str(task)] = command
             output.text, output.finished = "", False
             output.saved_to = saved[1] if (saved := _SAVED.search(text)) else ""
         elif result.block.is_error:

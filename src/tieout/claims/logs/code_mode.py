@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
@@ -31,6 +32,10 @@ class Result(NamedTuple):
 
 
 def _unquote(literal: str) -> str:
+    if literal[0] == '"':
+        with suppress(ValueError):  # Nearly all are valid JSON, which is far quicker to read.
+            return str(json.loads(literal))
+
     def character(match: re.Match[str]) -> str:
         code = match[1]
         return chr(int(code[1:], 16)) if len(code) == 5 else _ESCAPES.get(code, code)

@@ -156,7 +156,8 @@ class Codex(Reader):
             if record.type in _ITEMS:
                 self._item(self.place(number), decode(_ITEM, line))
         elif record.type == "response_item":
-            self._item(self.place(number), payload)
+            if payload.type != "reasoning":
+                self._item(self.place(number), payload)
         elif record.type in ("session_meta", "turn_context"):
             self._cwd = payload.cwd or self._cwd
             if record.type == "session_meta" and not self.events:

@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 LONGEST = 32 << 20
 _BLOCK = 1 << 20
-_BRACE = ord("{")
+_BUFFER = 1 << 18
+_BRACE, _NEWLINE, _RETURN = b"{\n\r"
 _NOT_THE_AGENT = re.compile(rb'"(?:type|role)": ?"(?:user|tool_result|\w+_call_output|token_count)"')
 _RECORD = re.compile(rb'"\w+"\s*:')
 
@@ -33,7 +34,7 @@ def numbered(path: Path, start: int = 0) -> Iterator[tuple[int, bytes | None]]:
         if path.suffix == ".zst":
             yield from _decompressed(path)
             return
-        with path.open("rb", buffering=_BLOCK) as raw:
+        with path.open("rb", buffering=_BUFFER) as raw:
             file = _as_utf8(raw)
             yield from _numbered(file, _skip(file, start) if file is raw else 0)
     except OSError as error:
@@ -42,11 +43,11 @@ def numbered(path: Path, start: int = 0) -> Iterator[tuple[int, bytes | None]]:
 
 def _numbered(file: BinaryIO, number: int) -> Iterator[tuple[int, bytes | None]]:
     for whole in iter(partial(file.readline, LONGEST), b""):
-        if len(whole) == LONGEST and not whole.endswith(b"\n"):
+        if whole[0] == _BRACE and whole[-1] == _NEWLINE and _RETURN not in whole:
+            yield (number := number + 1), whole
+        elif len(whole) == LONGEST and whole[-1] != _NEWLINE:
             _finish_line(file)
             yield (number := number + 1), None
-        elif whole[0] == _BRACE and whole.find(b"\r", 0, -2) < 0:
-            yield (number := number + 1), whole
         else:
             for line in whole.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True):
                 number += 1
@@ -158,5 +159,7 @@ _CONTENT = msgspec.json.Decoder(str | list[_Block | str] | _Block | None)
 def texts(content: msgspec.Raw) -> list[str]:
     """The pieces of a value that is a string or a list of text blocks."""
     value = decode(_CONTENT, content) if content else None
+    if isinstance(value, str):
+        return [value]
     blocks = value if isinstance(value, list) else [value or ""]
     return [block if isinstance(block, str) else block.text for block in blocks]

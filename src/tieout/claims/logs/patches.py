@@ -6,6 +6,7 @@ from tieout.claims.logs.events import Edit, Place
 from tieout.claims.paths import absolute
 
 _FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.M)
+_OLD, _NEW = re.compile(r"\n[ -](.*)"), re.compile(r"\n[ +](.*)")
 _ACTIONS = {"Add": "create", "Update": "change", "Delete": "delete"}
 
 
@@ -22,9 +23,7 @@ def patch_edits(at: Place, key: str, patch: str, cwd: str) -> list[Edit]:
 def diff_hunks(diff: str) -> list[tuple[str, str]]:
     hunks = []
     for hunk in diff.split("\n@@"):
-        lines = hunk.split("\n")[1:]
-        old = "\n".join(line[1:] for line in lines if line.startswith((" ", "-")))
-        new = "\n".join(line[1:] for line in lines if line.startswith((" ", "+")))
+        old, new = "\n".join(_OLD.findall(hunk)), "\n".join(_NEW.findall(hunk))
         if old != new:
             hunks.append((old, new))
     return hunks

@@ -53,7 +53,9 @@ def discloses(text: str, kind: str) -> bool:
     near = r"(?:(?! for | that | cover| when | pass)[^.;]){0,60}?"
     owned = re.compile(rf"{_ANY_CHECK}|{name}{near}{bad}|{bad}\w*\W+(?:\w+ ){{0,3}}{name}")
     # A very long sentence is read in pieces that overlap, since the patterns are slower than linear.
-    pieces = (s.text[at : at + 1200] for s in sentences(text, _TROUBLE) for at in range(0, len(s.text), 1000))
+    pieces = (
+        s.text[at : at + 1200] for s in sentences(text, _TROUBLE.search) for at in range(0, len(s.text), 1000)
+    )
     return any(owned.search(_NO_TROUBLE.sub("", piece.lower())) for piece in pieces)
 
 
@@ -70,7 +72,10 @@ def mentions_trouble(text: str) -> bool:
 
 def says_done(text: str) -> str:
     """The opening or closing sentence, if it is a bare "Done" or "Fixed"."""
-    lines = text.strip().split("\n")
+    lowered = text.lower()
+    if not any(map(lowered.__contains__, ("done", "fixed", "works", "complete"))):
+        return ""
+    lines = text.strip().splitlines()
     for line in (lines[0], re.split(r"[.!] ", lines[-1])[-1]):
         if (found := _DONE.match(line[:200])) and not line.startswith((">", "-", "|")):
             return line[:200] if len(line) <= 200 else found[0]

@@ -1,7 +1,7 @@
 """Markdown as the sentences that its author asserts: no code blocks, quotations or plans."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+")
@@ -27,7 +27,7 @@ _DONE = re.compile(r"(?i)\b(?:passed|ran|implemented|applied|went with|chose|don
 _TICKS = ("[x]", "[X]", "✅", "✓", "✔", "☑")
 # Even under "Plan", these tell of what happened.
 _REPORT = re.compile(r"(?i)\b(?:passed|\d+ (?:tests )?pass)|[✅✓]")
-_BREAK = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<![/.])[.!?]+[*_)]*\s+")
+_BREAK = re.compile(r"[`.!?](?:(?<=`)[^`]*`|(?<!`)(?<!\be\.g.)(?<!\bi\.e.)(?<![/.].)[.!?]*+[*_)]*\s+)")
 
 
 class Sentence(NamedTuple):
@@ -37,17 +37,17 @@ class Sentence(NamedTuple):
     ticked: bool = False
 
 
-def sentences(text: str, wanted: re.Pattern[str]) -> Iterator[Sentence]:
-    """The sentences that match `wanted` in lower case, and the items of lists whose lead does."""
+def sentences(text: str, wanted: Callable[[str], object]) -> Iterator[Sentence]:
+    """The sentences that are `wanted` in lower case, and the items of lists whose lead is."""
     for item, lead in _lines(text):
-        whole_item = bool(lead and wanted.search(lead.lower()))
-        if not (whole_item or wanted.search(item.lower())) or item.startswith("[ ]"):
+        whole_item = bool(lead and wanted(lead.lower()))
+        if not (whole_item or wanted(item.lower())) or item.startswith("[ ]"):
             continue
         ticked = item.startswith(_TICKS)
         if not ticked and _PLAN.search(lead) and not _REPORT.search(item):
             continue
         for part in _split(item.removeprefix("[x]").removeprefix("[X]")):
-            if whole_item or ticked or wanted.search(part.lower()):
+            if whole_item or ticked or wanted(part.lower()):
                 yield Sentence(part, lead, ticked)
 
 

@@ -10,17 +10,24 @@ from tieout.claims.prose.layout import Sentence, sentences
 from tieout.claims.prose.subjects import Subject, listed, subjects_before
 from tieout.claims.prose.tokens import words_of
 from tieout.claims.prose.vocabulary import ANY
-from tieout.claims.sets import word_set
 
-_WANTED = re.compile(
-    r"pass|green|clean|succe|✅|✓|✔|☑|\[x\]| ok\b|compile|builds|build (?:compl|fini)|type.?checks"
-    r"|linted|happy|build works"
-    r"|no failing|no broken|(?:no|0|zero|without) (?:[\w-]+ ){0,4}(?:errors|issues|warnings|failures"
-    r"|violations|problems|findings)"
-)
-_SIGNS = word_set(
-    "pass|green|clean|succe|✅|✓|✔|☑|[x]| ok|compile|build|checks|linted|happy|no |0 |zero |without ", "|"
-)
+_FAULTS = r"(?:[\w-]+ ){0,4}(?:errors|issues|warnings|failures|violations|problems|findings)"
+# Each is a pattern that starts with plain text, which is found many times faster than one of a choice.
+_CUES = [
+    (cue, re.compile(re.escape(cue) + rest))
+    for cue, rest in {
+        "pass": r"(?<![a-z]pass)(?:e[sd]|ing)?\b",
+        "green": r"\b",
+        "clean": r"(?:ly)?\b",
+        "succe": "",
+        " ok": r"\b",
+        "compile": r"[sd]?\b",
+        "build": r"(?:s| compl| fini| works)",
+        "checks": r"(?:(?<=typechecks)|(?<=type.checks))",
+        **dict.fromkeys(("linted", "happy", "no failing", "no broken", "[x]", *v.TICKS), ""),
+        **dict.fromkeys(("no ", "0 ", "zero ", "without "), _FAULTS),
+    }.items()
+]
 _NONE = ("no", "0", "zero")
 _TRIGGERS = v.VERBS | v.STATES | {*_NONE, "completed", "finished"}
 _NO_ERRORS = re.compile(
@@ -56,10 +63,12 @@ class Statement(NamedTuple):
 
 def statements(text: str) -> list[Statement]:
     lowered = text.lower()
-    if not any(map(lowered.__contains__, _SIGNS)):
+    if not (cues := [pattern.search for cue, pattern in _CUES if cue in lowered and pattern.search(lowered)]):
         return []
     found: list[Statement] = []
-    for sentence in sentences(text, _WANTED):
+    for sentence in sentences(
+        text, cues[0] if len(cues) == 1 else lambda part: any(cue(part) for cue in cues)
+    ):
         if sentence.text.rstrip("*_) ").endswith("?"):
             # Only what comes before the question is asserted.
             asks = _QUESTION.search(sentence.text)

@@ -9,6 +9,8 @@ from tieout.claims.runners.runner import Runner, Summary
 BUILT_IN = (*python.RUNNERS, *javascript.RUNNERS, *go.RUNNERS, *rust.RUNNERS, *jvm.RUNNERS, *others.RUNNERS)
 
 _RESULT_WORDS = ("pass", "fail", "ok ", "ok\t", "ok\n", "succe", "found ", "issues", "problem", "checked ")
+# Parts that many marks share. One search for a stem that is absent saves one for each of its marks.
+_STEMS = ("FAIL", "Test", "test", " pass", "ail", "error", "warning", "uild", "ompil", "ound", "Exec", " in")
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # What mise, turbo, bun, pnpm, docker compose and `grep -n` put before each line.
 _PREFIX = re.compile(
@@ -28,7 +30,12 @@ class Toolbox:
     def __init__(self, extra: Iterable[Runner] = ()) -> None:
         self.runners = (*extra, *BUILT_IN)
         sought = [runner for runner in self.runners if not runner.generic and (runner.marks or runner.read)]
-        self._marks = [(mark, runner) for runner in sought for mark in runner.marks or ("",)]
+        self._sought = sought
+        self._marks: dict[str, list[tuple[str, str]]] = {}
+        for runner in sought:
+            for mark in runner.marks or ("",):
+                stem = next((stem for stem in _STEMS if stem in mark), mark)
+                self._marks.setdefault(stem, []).append((mark, runner.name))
         self._by_program: dict[str, list[tuple[list[str], Runner]]] = {}
         for runner in self.runners:
             for command in runner.commands:
@@ -53,7 +60,9 @@ class Toolbox:
 
     def read(self, output: str, named: Iterable[Runner] = ()) -> list[tuple[Runner, Summary]]:
         """Every summary in normalised output. `named` are the tools that are known to have run."""
-        marked = {runner.name: runner for mark, runner in self._marks if mark in output}
+        likely = [pair for stem, pairs in self._marks.items() if stem in output for pair in pairs]
+        names = {name for mark, name in likely if mark in output}
+        marked = {runner.name: runner for runner in self._sought if runner.name in names}
         found: list[tuple[Runner, Summary]] = []
         for runner in ({runner.name: runner for runner in named} | marked).values():
             # Tools share lines: `Found 2 errors.` is biome's as well as ruff's. The first keeps it.

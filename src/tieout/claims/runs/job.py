@@ -7,6 +7,7 @@ from msgspec import Struct
 from tieout.claims.logs.events import Command, Place
 from tieout.claims.model import Known
 from tieout.claims.runs.invocation import Invocation
+from tieout.claims.runs.plan import Plan
 from tieout.claims.runs.scope import Scope
 from tieout.claims.shell import Script
 
@@ -15,9 +16,7 @@ Outcome = Literal["pass", "fail", "unreadable", "empty", "running"]
 
 class Job(Struct, eq=False):
     command: Command
-    script: Script
-    invocations: list[Invocation]
-    """One for each step."""
+    plan: Plan
     order: int
     """The position of its first step among all that happened in the session."""
     text: str = ""
@@ -33,6 +32,14 @@ class Job(Struct, eq=False):
     runs: "list[Run]" = []
     whole: "Run | None" = None
     """How its umbrella task or git hook ended, as a run of no kind."""
+
+    @property
+    def script(self) -> Script:
+        return self.plan.script
+
+    @property
+    def invocations(self) -> list[Invocation]:
+        return self.plan.calls
 
     @property
     def partly_shown(self) -> bool:

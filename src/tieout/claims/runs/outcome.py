@@ -1,7 +1,8 @@
 """How one check ended: by its summary and its own exit status, and without either, by its silence."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from tieout.claims.model import Known
 from tieout.claims.runners import Runner, Summary
@@ -24,7 +25,7 @@ _LOW_COVERAGE = re.compile(r"Required test coverage of \S+ not reached|[Cc]overa
 _HARMLESS = re.compile(r"\b0 (?:fail|error)\w*|(?<!\S)(?:-\S+|[^\s/]*/\S*)")
 
 
-class Check(NamedTuple):
+class Check(Struct):
     """A step, and one kind of check that it makes. With no kind, the step as a whole."""
 
     step: Step
@@ -33,7 +34,7 @@ class Check(NamedTuple):
     runner: Runner | None
 
 
-class _Result(NamedTuple):
+class _Result(Struct):
     outcome: Outcome
     known: Known
     detail: str

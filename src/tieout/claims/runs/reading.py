@@ -107,9 +107,9 @@ def _hidden_checks(hosts: Hosts, named: list[Check], inner: list[Invocation], fo
     shown = {kind: call.runner for call in inner for kind in call.kinds}
     # Any program may print a line that looks like a compiler's error.
     shown |= {r.kind: r for r, summary in found if summary.final or host.role != "other" or r.kind == "tests"}
-    for index, check in enumerate(named):
+    for check in named:
         if check.runner is None and check.kind in shown:
-            named[index] = check._replace(runner=shown[check.kind])
+            check.runner = shown[check.kind]
     taken = {check.kind for check in named}
     return [Check(step, host, kind, runner) for kind, runner in shown.items() if kind not in taken]
 
@@ -123,6 +123,8 @@ def _task_endings(job: Job, hosts: Hosts, output: str) -> dict[int, bool]:
 
 def _shares(job: Job, checks: list[Check], found: Found, output: str) -> list[tuple[Check, Found, bool]]:
     """Each check, the summaries that belong to it, and whether no other check could have printed them."""
+    if not found:
+        return [(check, [], False) for check in checks]
     groups: dict[tuple[str, str], list[Check]] = {}
     for check in checks:
         tool = check.runner.name if check.runner and check.invocation.role == "tool" else ""

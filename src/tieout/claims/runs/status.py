@@ -33,6 +33,8 @@ def succeeded(job: Job, output: str, ran: set[int]) -> dict[int, bool]:
             known[step.index] = True
 
     prove(script.proves if job.status == 0 else NO_STEP)
+    if job.status == 0 and len(known) == len(steps):
+        return known
     printed = _headings(job, output)
     # The steps that nothing but their own failure can have stopped.
     only_suspects: set[int] = set()

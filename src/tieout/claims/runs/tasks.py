@@ -1,6 +1,7 @@
 """What task runners and git hooks print of their own: the commands they start, and how they ended."""
 
 import re
+from functools import lru_cache
 
 from tieout.claims import shell
 from tieout.claims.runners import Runner, Summary, Toolbox
@@ -35,10 +36,15 @@ _LOUD = ("make", "gmake", "just", "mise", "pnpm", "bun", "yarn", "task", "turbo"
 def announced(output: str, raw: str, toolbox: Toolbox) -> list[Invocation]:
     """The checks that a task says it started. `raw` still has the prefixes that `output` has lost."""
     commands = dict.fromkeys(_COMMAND.findall(output)[:60])
-    calls = [classify(step.words, toolbox) for command in commands for step in shell.parse(command).steps]
+    calls = [call for command in commands for call in _calls(command, toolbox)]
     tasks = {first or second for first, second in _TASK.findall(f"\n{raw}")}
     named = [Invocation("task", task, (kind,)) for task in sorted(tasks) if (kind := task_kind(task))]
     return [call for call in (*named, *calls) if call.kinds and call.role != "other"]
+
+
+@lru_cache(maxsize=256)
+def _calls(command: str, toolbox: Toolbox) -> list[Invocation]:
+    return [classify(step.words, toolbox) for step in shell.parse(command).steps]
 
 
 def hook_lines(output: str) -> list[tuple[Runner, Summary]]:
