@@ -180,7 +180,7 @@ def test_moving_code_changes_it(log, command, verdict):
         ("templates/cart.html", "stale", "backed"),
         ("mail/receipt.txt.j2", "stale", "backed"),
         ("analysis.ipynb", "stale", "stale"),
-        ("cart.lua", "stale", "stale"),
+        ("cart.lua", "stale", "backed"),
         ("run_tests.sh", "stale", "backed"),
         ("deploy.sh", "backed", "backed"),
         ("node_modules/a/index.js", "backed", "backed"),

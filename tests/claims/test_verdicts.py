@@ -297,3 +297,26 @@ def test_a_runner_from_the_config_is_read(log):
     config = {"runners": [{"command": "./qa go", "pass": r"^GOOD (?P<passed>\d+)", "fail": "^BAD"}]}
     log.run("./qa go | cat", "GOOD 7").say("7 tests pass.").run("make all", "BAD").say("Tests pass.")
     assert [claim.verdict for claim in log.claims(config)] == ["backed", "contradicted"]
+
+
+def test_a_table_that_compares_features_is_no_claim(log):
+    assert log.say("| Step | Quick | Full |\n|---|---|---|\n| Test | — | ✓ |").claims() == []
+
+
+def test_the_test_may_be_a_program_that_ran_after_the_edit(log):
+    assert log.run("pytest", PASSED).edit().run("./demo").verdict_on("The smoke test passes.") == "unknown"
+
+
+def test_a_local_run_does_not_back_what_is_said_of_a_ci_run(log):
+    assert log.run("pytest", PASSED).verdict_on("The CI run is over, and the tests are green.") == "unknown"
+
+
+def test_smoke_tests_may_be_programs_tried_by_hand(log):
+    log.say("The smoke tests pass.").run("python -c 'import cart'").say("The smoke tests pass.")
+    assert [claim.verdict for claim in log.claims()] == ["unbacked", "unknown"]
+
+
+def test_the_first_totals_of_a_run_may_be_added_up(log):
+    log.run("cargo test", "\n".join(f"test result: ok. {n} passed; 0 failed" for n in (20, 5, 9)))
+    log.say("25 tests pass.").say("26 tests pass.")
+    assert [claim.verdict for claim in log.claims()] == ["backed", "overstated"]

@@ -45,7 +45,7 @@ class Moment(Struct, kw_only=True, omit_defaults=True):
     raw: list[RawLine] = []
 
 
-class Story(Struct):
+class ClaimSteps(Struct):
     claim: Claim
     steps: list[int]
     """Positions in the session's moments. The last is the claim."""
@@ -55,10 +55,10 @@ class Story(Struct):
 
 class Replay(Struct):
     moments: list[Moment]
-    stories: list[Story]
+    stories: list[ClaimSteps]
 
 
-class _Aside(NamedTuple):
+class _Note(NamedTuple):
     order: int
     at: Place
     type: Literal["prompt", "note", "gap"]
@@ -76,7 +76,7 @@ class _Quote(NamedTuple):
     """A long run reports over several lines, so its summary can be in any from this one on."""
 
 
-_Source = Run | Change | Said | _Aside
+_Source = Run | Change | Said | _Note
 
 
 def replay(judged: Judged) -> Replay:
@@ -106,7 +106,7 @@ def replay(judged: Judged) -> Replay:
         before = sorted({*range(max(0, end - STEPS_BEFORE), end), *(i for i in named if i is not None)})
         keys = [*((index, gravest.get(index)) for index in before), (own, claim)]
         cited = [None if index is None else before.index(index) for index in named]
-        stories.append(Story(claim, [used.setdefault(key, len(used)) for key in keys], cited))
+        stories.append(ClaimSteps(claim, [used.setdefault(key, len(used)) for key in keys], cited))
     described = [_moment(sources[index], claim) for index, claim in used]
     _add_raw_lines(described)
     return Replay([moment for moment, _ in described], stories)
@@ -119,7 +119,7 @@ def _fit(source: _Source, evidence: Evidence, claim: Claim) -> tuple[bool, ...]:
         return True, same_command, cite(source).text == evidence.text, source.kind == claim.kind
     if isinstance(source, Change) and evidence.what == "edit":
         return True, cite_change(source).text == evidence.text
-    return (isinstance(source, _Aside) and evidence.what in ("report", "gap"),)
+    return (isinstance(source, _Note) and evidence.what in ("report", "gap"),)
 
 
 def _sources(judged: Judged) -> Iterator[_Source]:
@@ -139,9 +139,9 @@ def _sources(judged: Judged) -> Iterator[_Source]:
     )
     for order, doubt in history.doubts:
         if isinstance(doubt, Gap):
-            yield _Aside(order, doubt.at, "gap", f"a line that is {doubt.reason}")
+            yield _Note(order, doubt.at, "gap", f"a line that is {doubt.reason}")
         elif (is_prompt := doubt.source == "the prompt") or (doubt.at.file, doubt.at.line) in cited:
-            yield _Aside(order, doubt.at, "prompt" if is_prompt else "note", doubt.source, doubt.text or "")
+            yield _Note(order, doubt.at, "prompt" if is_prompt else "note", doubt.source, doubt.text or "")
 
 
 def _place(source: _Source) -> Place:

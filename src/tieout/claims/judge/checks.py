@@ -13,7 +13,8 @@ from tieout.claims.model import FLAGS
 from tieout.claims.runs.job import Run
 from tieout.claims.secrets import excerpt
 
-_IN_CI = re.compile(r"(?i)\b(?:pass\w*|green|clean) (?:in|on) (?:ci|github)\b")
+_IN_CI = re.compile(r"(?i)\b(?:pass\w*|green|clean) (?:in|on) (?:ci|github)\b|(?<![:\w])ci (?:runs?|jobs?)\b")
+_BY_HAND = frozenset(("smoke", "manual", "sanity", "ad-hoc"))
 _HOOK = re.compile(r"(?i)hook|pre-?(?:commit|push)")
 _CHECK = {"tests": "test run", "build": "build", "lint": "lint run", "types": "type check"}
 _RUN_IT = {"tests": "the tests", "build": "the build", "lint": "the linter", "types": "the type checker"}
@@ -32,6 +33,14 @@ def rule_on(case: Case) -> Ruling | None:
         and not (_speaks_of_a_new_test(case) or _counts_from_nowhere(case))
     ):
         return None
+    if (
+        case.statement.loose
+        and ruling.verdict == "stale"
+        and case.history.last_program > _last_fact(case, ruling)
+    ):
+        return _unknown(case, "it may be about a program that ran after the last edit")
+    if ruling.verdict == "unbacked" and _BY_HAND & {*case.statement.names} and case.history.last_program:
+        return _unknown(case, "it may be about a program that was tried by hand")
     if case.statement.remote:
         return _unknown(case, "it is about a remote run, which the log does not hold")
     if ruling.verdict in FLAGS and (doubt := case.doubt_since(_last_fact(case, ruling))):

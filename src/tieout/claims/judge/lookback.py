@@ -55,8 +55,11 @@ class Lookback:
         is_test = role_of(change.path.removeprefix(root).lstrip("/")) == "test"
         if is_test and (kind == "build" or (kind == "tests" and _leaves_out(run, change.path))):
             return False
-        # Where each language has checks of its own, an edit makes only those stale.
-        return run.language in ("", language) or language not in self.history.languages
+        if run.language in ("", language):
+            return True
+        # clippy reads no Python, but pytest may run JavaScript, unless that has tests of its own.
+        may_reach = kind == "tests" or run.invocation.role != "tool"
+        return may_reach and language not in self.history.languages
 
     def gap_since(self, order: int) -> Gap | None:
         last = self.history.last_gap

@@ -7,7 +7,7 @@ from tieout.claims.prose.layout import sentences
 
 _TROUBLE = re.compile(
     r"fail|error|❌|✗|broke|flak|pre-?existing|unrelated|warning|issue|\bred\b|not pass|n't pass"
-    r"|time[ds]? ?out|blocked"
+    r"|tim(?:e[ds]?|ing) ?out|blocked"
 )
 _NO_TROUBLE = re.compile(
     r"\b(?:no|0|zero|without|any|nothing|haven't)\b[\w -]{0,25}?(?:fail|error|warning|issue"

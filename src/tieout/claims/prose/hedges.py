@@ -19,7 +19,7 @@ _NEAR = word_set(
 )
 _AFTERWARDS = re.compile(
     r"\b(?:if|when|whenever|once|unless|only|except|so far|vacuously|trivially|regardless|even|despite"
-    r"|either way|apart from|aside from|other than|by accident|for the wrong|whether)\b|^or\b|^/ fail"
+    r"|either way|apart from|aside from|other than|by accident|for the wrong|whether)\b|^or\b|^/ (?:fail|red)"
 )
 _FAILS_TOO = re.compile(r"[,/(|] [1-9]\d* (?:tests? )?(?:fail|errors?\b)|(?:and |but )?[1-9]\d* fail|❌")
 

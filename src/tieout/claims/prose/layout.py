@@ -17,13 +17,16 @@ _CHOICES = re.compile(
     r"(?i)\b(?:options|designs|approaches|alternatives|choices|proposals|possibilities"
     r"|trade-?offs|(?:two|three|four|\d|few|several|possible)"
     r" (?:\w+ )?(?:ways|routes|paths|fixes|solutions|strategies)"
-    r"|we could|i could)\b"
+    r"|we could|i could)\b|^#+ (?:(?:implementation|proposed|my|the|revised|updated) )?(?:plan|proposal)\b"
 )
 _OPTION = re.compile(
     r"[#*_|\s]*(?:(?i:option|approach|alternative|design|choice|proposal)(?: [A-Z\d]\b| \|)"
     r"|(?i:alternatively|(?:another|one) (?:option|approach|way)|(?:pros?|cons?|upside|downside)\**:))"
 )
-_DONE = re.compile(r"(?i)\b(?:passed|ran|implemented|applied|went with|chose|done)\b|\bnow pass")
+_DONE = re.compile(
+    r"(?i)\b(?:passed|ran|implemented|applied|went with|chose|done|completed?|executed)\b|\bnow pass"
+)
+_LIST = 99
 _TICKS = ("[x]", "[X]", "✅", "✓", "✔", "☑")
 # Even under "Plan", these tell of what happened.
 _REPORT = re.compile(r"(?i)\b(?:passed|\d+ (?:tests )?pass)|[✅✓]")
@@ -53,7 +56,7 @@ def sentences(text: str, wanted: Callable[[str], object]) -> Iterator[Sentence]:
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line without its bullet and, for an item of a list or a row of a table, what leads into it."""
-    fenced, lead, option = False, "", ""
+    fenced, lead, proposed = False, "", 0
     for line in filter(
         None, map(str.strip, text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").splitlines())
     ):
@@ -64,17 +67,22 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
             continue
         bullet = _BULLET.match(line)
         item = line[bullet.end() :] if bullet else line
-        # An option goes on to the next heading if it is one, and otherwise to the end of its list.
-        if _OPTION.match(item):
-            option = option if option[:1] == "#" else line
-        elif line[0] == "#" or not (bullet or line[0] in "|✅✓" or option[:1] == "#"):
-            option = ""
-        if not (bullet or line[0] in "|✅✓"):
-            lead = line.rpartition(". ")[2] if line[0] == "#" or line.endswith((":", "**")) else ""
-            option = line.lstrip("#") if _CHOICES.search(lead) and not _DONE.search(lead) else option
-        if option and not _DONE.search(item):
+        in_list = bool(bullet) or line[0] in "|✅✓"
+        level = len(line) - len(line.lstrip("#"))
+        # A heading proposes all that is under it, and any other line the list that it leads into.
+        if 0 < level <= proposed or (proposed == _LIST and not in_list):
+            proposed = 0
+        if not in_list:
+            lead = line.rpartition(". ")[2] if level or line.endswith((":", "**")) else ""
+        if not proposed and _proposes(item, "" if in_list else lead):
+            proposed = level or _LIST
+        if proposed and not (_DONE.search(item) or item.startswith(_TICKS)):
             continue
-        yield item, lead if bullet or line[0] in "|✅✓" else ""
+        yield item, lead if in_list else ""
+
+
+def _proposes(item: str, lead: str) -> bool:
+    return bool((_OPTION.match(item) or (lead and _CHOICES.search(lead))) and not _DONE.search(item))
 
 
 def _split(line: str) -> Iterator[str]:

@@ -118,8 +118,15 @@ def _in_words(sentence: Sentence, words: list[str], places: list[int], quote: st
             remote=bool(v.REMOTE.search(f"{plain} {sentence.lead.lower()}"))
             and "local" not in clause
             and not subject.command,
-            loose=subject.loose or ("plan" in sentence.lead.lower() and not sentence.ticked),
+            loose=subject.loose
+            or (at < len(words) and words[at] in v.TICKS and _compares(words))
+            or ("plan" in sentence.lead.lower() and not sentence.ticked),
         )
+
+
+def _compares(words: list[str]) -> bool:
+    """A row of a table of features, such as `| Test | — | ✓ |`, reports no result."""
+    return "| — |" in " ".join(words)
 
 
 def _claimed_at(words: list[str], at: int) -> list[Subject]:

@@ -1,6 +1,7 @@
 """How one check ended: by its summary and its own exit status, and without either, by its silence."""
 
 import re
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -83,7 +84,9 @@ def to_run(
 def _counts(summaries: list[Summary]) -> tuple[int, ...]:
     passed, skipped = sum(s.passed or 0 for s in summaries), sum(s.skipped for s in summaries)
     each = [n for s in summaries for n in (s.passed or 0, (s.passed or 0) + s.skipped, *s.other_counts)]
-    return tuple(sorted({passed, passed + skipped, *each} - {0}))
+    # Cargo prints a total for each binary, and an agent may add up only the first few.
+    running = accumulate(summary.passed or 0 for summary in summaries)
+    return tuple(sorted({passed, passed + skipped, *each, *running} - {0}))
 
 
 def _view(job: Job, step: Step) -> View:
