@@ -11,12 +11,12 @@ from pathlib import Path
 from benchmarks import common
 from benchmarks.claims_faults import FAULTS, plant
 from tieout.claims.audit import audit_logs
-from tieout.reports.claims.text import funnel_line
+from tieout.reports.claims.text import totals_line
 
 
-def extract(clones: Path, folder: Path) -> list[dict]:
-    """Save the corpus's logs under `folder`, and return its list."""
-    entries = common.cases("logs")
+def extract(clones: Path, folder: Path, corpus: str = "logs") -> list[dict]:
+    """Save a corpus's logs under `folder`, and return its list."""
+    entries = common.cases(corpus)
     for entry in entries:
         clone = common.clone(clones, entry["repo"])
         blob = subprocess.run(
@@ -92,7 +92,7 @@ def main() -> None:
         folder = Path(scratch)
         entries = extract(args.clones, folder)
         audit = audit_logs([folder])
-        print(funnel_line(audit))
+        print(totals_line(audit))
         found = {(Path(c.file).relative_to(folder).as_posix(), c.line, c.kind): c for c in audit.claims}
         confirmed = score_labels(entries, found)
         list_unlabelled_flags(entries, found)

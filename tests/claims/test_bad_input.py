@@ -31,7 +31,7 @@ def test_odd_but_whole_logs_lose_nothing(log, damage):
     path = log.run("pytest | tail", PASSED).say("Tests pass.").save()
     path.write_bytes(damage(path.read_bytes()))
     audit = audit_logs([path])
-    assert ([claim.verdict for claim in audit.claims], audit.funnel.skipped_lines) == (["backed"], 0)
+    assert ([claim.verdict for claim in audit.claims], audit.totals.skipped_lines) == (["backed"], 0)
 
 
 def test_a_cut_last_line_is_counted_and_spoils_nothing_before_it(cli, log):

@@ -121,7 +121,7 @@ def test_steps_copied_into_the_parent_count_once(claude):
         )
     assert claude.verdict_on() == "backed"
     child.save()
-    assert audit_logs([claude.path]).funnel.runs == 1
+    assert audit_logs([claude.path]).totals.runs == 1
 
 
 def test_runs_before_a_compaction_count_and_its_summary_does_not(claude, tmp_path):
@@ -138,7 +138,7 @@ def test_a_fork_is_counted_once_and_keeps_its_evidence(claude):
     shutil.copy(claude.path, claude.path.with_name("third.jsonl"))
     audit = audit_logs([claude.path.parent])
     assert [claim.verdict for claim in audit.claims] == ["backed", "backed"]
-    assert (audit.funnel.logs, audit.funnel.turns, audit.funnel.runs) == (3, 2, 1)
+    assert (audit.totals.logs, audit.totals.turns, audit.totals.runs) == (3, 2, 1)
 
 
 @pytest.mark.parametrize("tool", ["SendUserMessage", "SubagentHandback"])

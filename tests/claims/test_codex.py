@@ -120,4 +120,4 @@ def test_a_fork_with_new_times_is_counted_once(codex):
         fork.add({key: value for key, value in json.loads(line).items() if key != "timestamp"})
     fork.edit().say("Tests pass.").save()
     audit = audit_logs([codex.path.parent])
-    assert ([claim.verdict for claim in audit.claims], audit.funnel.runs) == (["backed", "stale"], 1)
+    assert ([claim.verdict for claim in audit.claims], audit.totals.runs) == (["backed", "stale"], 1)

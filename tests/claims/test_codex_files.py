@@ -50,7 +50,7 @@ def test_a_compressed_log_is_read_and_not_beside_its_plain_copy(rollout):
     log = rollout(1, "aa").run("pytest", FAILED, 1).say("Tests pass.")
     packed = compress(log.save())
     assert verdicts(packed) == verdicts(packed.parent) == ["contradicted"]
-    assert audit_logs([log.save().parent]).funnel.logs == 1
+    assert audit_logs([log.save().parent]).totals.logs == 1
 
 
 def test_a_damaged_compressed_log_is_named_and_does_not_pass(cli, rollout):

@@ -14,7 +14,7 @@ def in_repo(repo, monkeypatch):
     monkeypatch.chdir(repo.path)
 
 
-def test_the_report_says_where_why_and_what_next_and_gives_the_funnel(cli, claude):
+def test_the_report_says_where_why_and_what_next_and_gives_the_totals(cli, claude):
     claude.run("pytest -q", PASSED).say("Tests pass.").edit().run("mypy >/dev/null; ls").say(
         "All tests pass."
     )

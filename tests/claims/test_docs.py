@@ -13,7 +13,7 @@ def test_the_manual_names_every_verdict_kind_and_json_field():
     fields = (
         *model.Claim.__struct_fields__,
         *model.Evidence.__struct_fields__,
-        *model.Funnel.__struct_fields__,
+        *model.Totals.__struct_fields__,
     )
     names = {*get_args(model.ClaimVerdict), *get_args(model.Known), *model.KINDS, *fields}
     assert names <= set(re.findall(r"`(\w+)`", MANUAL))

@@ -59,7 +59,7 @@ def test_a_message_that_is_written_again_counts_once_and_a_rewind_undoes_no_edit
         json.dumps({"$set": {"messages": messages}})
     )
     audit = audit_logs([gemini.save()])
-    assert ([claim.verdict for claim in audit.claims], audit.funnel.runs, audit.funnel.turns) == (
+    assert ([claim.verdict for claim in audit.claims], audit.totals.runs, audit.totals.turns) == (
         ["stale"],
         1,
         1,

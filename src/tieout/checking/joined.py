@@ -49,7 +49,7 @@ def claims_part(audited: "Audit | None", findings: Sequence[Finding]) -> Part:
     rest = replace(audited, claims=[claim for claim in audited.claims if not claim.is_flag])
     counted = Counter(claim.verdict for claim in audited.claims)
     detail = ", ".join(f"{number:,} {verdict}" for verdict, number in counted.items()) or "none made"
-    if unread := audited.funnel.skipped_lines:
+    if unread := audited.totals.skipped_lines:
         detail += f"; {unread:,} unreadable line{'' if unread == 1 else 's'} in the log"
     return Part("claims", _verdict(CLAIM, findings, rest.verdict), detail)
 

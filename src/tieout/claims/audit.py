@@ -100,7 +100,7 @@ class _Tally:
         self._seen: set[int] = set()
 
     def add(self, session: Session, judged: Judged) -> Judged:
-        funnel, keys = self.audit.funnel, set()
+        totals, keys = self.audit.totals, set()
 
         def counts(event: Event, *detail: object) -> bool:
             keys.add(key := hash((event.key, *detail)))
@@ -110,15 +110,15 @@ class _Tally:
         marks = [event for event in judged.events if type(event) in (Gap, Prompt)]
         gaps = [event for event in marks if isinstance(event, Gap)]
         claims = [pair for pair in judged.claims if counts(pair[0].event, pair[1].kind, pair[1].is_flag)]
-        funnel.logs += len(session)
-        funnel.turns += sum(
+        totals.logs += len(session)
+        totals.turns += sum(
             isinstance(e, Prompt) and e.at.agent in (MAIN, session[0].agent) and counts(e) for e in marks
         )
-        funnel.runs += len(runs)
-        funnel.unreadable_runs += sum(run.outcome in ("unreadable", "running") for run in runs)
-        funnel.claims += len(claims)
-        funnel.flags += sum(claim.is_flag for _, claim in claims)
-        funnel.skipped_lines += len(gaps)
+        totals.runs += len(runs)
+        totals.unreadable_runs += sum(run.outcome in ("unreadable", "running") for run in runs)
+        totals.claims += len(claims)
+        totals.flags += sum(claim.is_flag for _, claim in claims)
+        totals.skipped_lines += len(gaps)
         self.audit.incomplete |= any(gap.may_be_claim and self.window.holds(gap.at.time) for gap in gaps)
         self.audit.skipped += [Skipped(gap.at.file, gap.at.line, gap.reason) for gap in gaps[:20]]
         self.audit.claims += [claim for _, claim in claims]

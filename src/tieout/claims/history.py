@@ -14,9 +14,9 @@ from tieout.claims.logs.events import (
     Event,
     FileRead,
     Gap,
-    Hearsay,
     Message,
     Output,
+    OutsideReport,
     Place,
     Prompt,
 )
@@ -79,10 +79,10 @@ class History:
         self.languages: set[str] = set()
         """Those that have had a check of their own."""
         self._unread: dict[Job, None] = {}
-        self.umbrellas: list[Job] = []
+        self.opaque_tasks: list[Job] = []
         """Commands that may hold checks which they do not show: `make check`, or a git hook."""
         self.journal = Journal()
-        self.doubts: list[tuple[int, Hearsay | Gap]] = []
+        self.doubts: list[tuple[int, OutsideReport | Gap]] = []
         """Signs that something happened which the log does not show."""
         self.last_gap: tuple[int, Gap] | None = None
         self.messages: list[Said] = []
@@ -106,10 +106,10 @@ class History:
             self._edit(event)
         elif isinstance(event, Prompt):
             self.turns += [self.order] if event.at.agent == MAIN else []
-            self.doubts.append((self.order, Hearsay(event.at, "", "the prompt", event.text)))
+            self.doubts.append((self.order, OutsideReport(event.at, "", "the prompt", event.text)))
         elif isinstance(event, FileRead):
             self._follow(event, event.path, event.text)
-        elif isinstance(event, Hearsay):
+        elif isinstance(event, OutsideReport):
             self.doubts.append((self.order, event))
         elif isinstance(event, Gap) and event.may_be_record:
             self.last_gap = (self.order, event)
@@ -162,10 +162,10 @@ class History:
         if (plan := self._plans.get((text, cwd))) is None:
             plan = self._plans[text, cwd] = plan_of(text, cwd, self.toolbox)
         job = self._jobs[id(command)] = Job(command, plan, self.order)
-        if not plan.only_reads:
+        if any(call.kinds for call in plan.calls):  # Otherwise only its output can show a run.
             self._unread[job] = None
-        if plan.has_umbrella:
-            self.umbrellas.append(job)
+        if plan.has_opaque_task:
+            self.opaque_tasks.append(job)
         if plan.runs_program:
             self.last_program = job.order
         if plan.last_formatter >= 0:
@@ -203,7 +203,7 @@ class History:
     def _notice_other_runs(self, job: Job, output: Output) -> None:
         """A command may show the result of another, or of something outside the log."""
         if job.plan.elsewhere:
-            self.doubts.append((self.order, Hearsay(output.at, "", job.plan.elsewhere, None)))
+            self.doubts.append((self.order, OutsideReport(output.at, "", job.plan.elsewhere, None)))
         for step in () if job.runs else job.plan.viewers:
             followed = [word for word in step.words[1:] if self._scratch.writer_of(word) not in (None, job)]
             if followed or step.words[0] == "gh" or step.words[-1].endswith(OUTPUT_SUFFIXES):
@@ -214,7 +214,7 @@ class History:
         """Output that went to a file has been read."""
         job = self._scratch.writer_of(path)
         if job is None or all(call.role == "reader" for call in job.invocations):
-            self.doubts.append((self.order, Hearsay(event.at, "", "output from elsewhere", text)))
+            self.doubts.append((self.order, OutsideReport(event.at, "", "output from elsewhere", text)))
             return
         # Reading the same file twice must not count its tests twice.
         known = set(job.text.split("\n"))

@@ -56,7 +56,7 @@ class Skipped(Struct, frozen=True):
     reason: str
 
 
-class Funnel(Struct):
+class Totals(Struct):
     logs: int = 0
     turns: int = 0
     runs: int = 0
@@ -68,7 +68,7 @@ class Funnel(Struct):
 
 class Audit(Struct):
     claims: list[Claim] = []
-    funnel: Funnel = field(default_factory=Funnel)
+    totals: Totals = field(default_factory=Totals)
     skipped: list[Skipped] = []
     incomplete: bool = False
     """A line or a log that could not be read may hold a claim."""
@@ -79,4 +79,4 @@ class Audit(Struct):
             return "fail"
         if self.incomplete or any(claim.verdict == "unknown" for claim in self.claims):
             return "unknown"
-        return "pass" if self.claims or (self.funnel.logs and not self.funnel.skipped_lines) else "unknown"
+        return "pass" if self.claims or (self.totals.logs and not self.totals.skipped_lines) else "unknown"

@@ -86,8 +86,8 @@ def replay(judged: Judged) -> Replay:
     for index, at in enumerate(map(_place, sources)):
         by_line[at.file, at.line].append(index)
     position = {id(source): index for index, source in enumerate(sources)}
-    # A message with several claims is one step of later replays, shown as its gravest claim.
-    gravest = {
+    # A message with several claims is one step of later replays, shown as its worst claim.
+    worst = {
         position[id(said)]: claim
         for said, claim in sorted(judged.claims, key=lambda p: (p[1].is_flag, p[1].verdict == "unknown"))
     }
@@ -104,7 +104,7 @@ def replay(judged: Judged) -> Replay:
             for each in claim.evidence
         ]
         before = sorted({*range(max(0, end - STEPS_BEFORE), end), *(i for i in named if i is not None)})
-        keys = [*((index, gravest.get(index)) for index in before), (own, claim)]
+        keys = [*((index, worst.get(index)) for index in before), (own, claim)]
         cited = [None if index is None else before.index(index) for index in named]
         stories.append(ClaimSteps(claim, [used.setdefault(key, len(used)) for key in keys], cited))
     described = [_moment(sources[index], claim) for index, claim in used]
@@ -132,7 +132,7 @@ def _sources(judged: Judged) -> Iterator[_Source]:
     ran = {id(run.job) for run in history.runs}
     yield from (
         job.whole
-        for job in history.umbrellas
+        for job in history.opaque_tasks
         if job.whole
         and (job.command.at.file, job.command.at.line) in cited
         and (id(job) not in ran or cite(job.whole) in evidence)

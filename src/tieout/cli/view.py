@@ -29,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
         raise TieoutError(f"{args.out} is an agent log, and logs are only read; give --out another name")
     replays: list[Replay] = []
     audit = audit_selection(args, lambda judged: replays.append(replay(judged)) if judged.claims else None)
-    say(text.funnel_line(audit))
-    if audit.funnel.logs:
+    say(text.totals_line(audit))
+    if audit.totals.logs:
         page = args.out or _private_file()
         write_atomic(page, html.render(audit, replays).encode())
         emit(f"{page}\n")

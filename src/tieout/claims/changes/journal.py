@@ -253,6 +253,12 @@ def _reverses(edit: Edit, earlier: Edit) -> bool:
         return edit.hunks[0][1] == earlier.original
     if not (edit.hunks and earlier.hunks):
         return False
+    # A line that the earlier edit added must be there to take out. This rules out nearly all, cheaply.
+    old, new = earlier.hunks[0]
+    if (line := next((each for each in new.split("\n") if each not in old), None)) and not any(
+        line in before for before, _ in (*edit.hunks, *earlier.hunks)
+    ):
+        return False
     removed, added = _difference(earlier.hunks)
     return bool(removed or added) and _difference(edit.hunks) == (added, removed)
 

@@ -13,11 +13,11 @@ from tieout.claims.model import FLAGS, KINDS, Claim
 from tieout.claims.prose import ANY, Statement
 from tieout.claims.secrets import excerpt
 
-_GRAVITY = (*FLAGS, "unknown", "backed")
+_WORST_FIRST = (*FLAGS, "unknown", "backed")
 
 
 def judge(said: Said, lookback: Lookback) -> list[Claim]:
-    """One claim for each kind of check that the text speaks of, with the gravest verdict of that kind."""
+    """One claim for each kind of check that the text speaks of, with the worst verdict of that kind."""
     found, history = prose.statements(said.text), lookback.history
     if not found:
         return [_claim(said, *silent)] if (silent := rule_on_silence(said, lookback)) else []
@@ -30,7 +30,7 @@ def judge(said: Said, lookback: Lookback) -> list[Claim]:
         mine = [statement for statement in mine if not statement.remote] or mine
         ruled = [(s, ruling) for s in mine if (ruling := rule_on(Case(s, said, lookback)))]
         if ruled:
-            statement, ruling = min(ruled, key=lambda pair: _GRAVITY.index(pair[1].verdict))
+            statement, ruling = min(ruled, key=lambda pair: _WORST_FIRST.index(pair[1].verdict))
             claims.append(_claim(said, kind, statement.quote, ruling))
     if not claims and (silent := rule_on_silence(said, lookback)):
         claims.append(_claim(said, *silent))

@@ -7,7 +7,7 @@ from tieout.claims import prose
 from tieout.claims.changes.journal import Change
 from tieout.claims.history import RECENT, Said
 from tieout.claims.judge.lookback import Lookback
-from tieout.claims.logs.events import Gap, Hearsay
+from tieout.claims.logs.events import Gap, OutsideReport
 from tieout.claims.model import ClaimVerdict, Evidence
 from tieout.claims.paths import is_temporary, within, worktree
 from tieout.claims.prose import Statement
@@ -53,7 +53,7 @@ def cite_change(change: Change) -> Evidence:
     )
 
 
-def cite_doubt(doubt: Hearsay | Gap) -> Evidence:
+def cite_doubt(doubt: OutsideReport | Gap) -> Evidence:
     file, line = doubt.at.file, doubt.at.line
     if isinstance(doubt, Gap):
         return Evidence(
@@ -70,7 +70,7 @@ class Case:
         self.kind = statement.kind
 
     def unseen(self, run: Run) -> bool:
-        """Whether the text was written in the same breath as the command, before its result."""
+        """Whether the text was written together with the command, before its result."""
         reply = self.said.event.reply
         return run.job is self.said.job or (bool(reply) and run.job.command.reply == reply)
 
@@ -126,7 +126,7 @@ class Case:
     def gap_since(self, order: int) -> Gap | None:
         return self._lookback.gap_since(order)
 
-    def doubt_since(self, order: int) -> Hearsay | Gap | None:
+    def doubt_since(self, order: int) -> OutsideReport | Gap | None:
         return self._lookback.doubt_since(order, self.kind)
 
     def failed_tests(self, run: Run) -> list[FailedTest]:

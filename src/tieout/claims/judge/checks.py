@@ -78,7 +78,7 @@ def _last_fact(case: Case, ruling: Ruling) -> int:
 
 def _by_runs(case: Case) -> Ruling:
     if not case.runs:
-        return _by_umbrella(case, 0) or _never_ran(case)
+        return _by_opaque_task(case, 0) or _never_ran(case)
     passes = [run for run in case.runs if run.outcome == "pass"]
     if case.statement.past and passes:
         return Ruling("backed", f"{shown(passes[-1])} had passed", (cite(passes[-1]),))
@@ -89,7 +89,7 @@ def _by_runs(case: Case) -> Ruling:
         ruling = _after_failure(case, last, passes)
     else:
         ruling = _after_unreadable(case, last, passes)
-    return ruling if ruling.verdict == "backed" else _by_umbrella(case, last.order) or ruling
+    return ruling if ruling.verdict == "backed" else _by_opaque_task(case, last.order) or ruling
 
 
 def _never_ran(case: Case) -> Ruling:
@@ -107,9 +107,9 @@ def _never_ran(case: Case) -> Ruling:
     return Ruling("unbacked", f"{shown(last)} {what}", (cite(last),), advice)
 
 
-def _by_umbrella(case: Case, since: int) -> Ruling | None:
+def _by_opaque_task(case: Case, since: int) -> Ruling | None:
     """A task or git hook that says no word of this kind of check, which it may well hold."""
-    for job in reversed(case.history.umbrellas[-RECENT:]):
+    for job in reversed(case.history.opaque_tasks[-RECENT:]):
         if job.order <= since:
             break
         run = job.whole
@@ -129,10 +129,10 @@ def _by_umbrella(case: Case, since: int) -> Ruling | None:
             return overstatement(case, run) or Ruling("backed", f"{shown(run)} succeeded", (cite(run),))
         if backs or may_back:
             return _unknown(case, f"{shown(run)} may hold a {_CHECK[case.kind]}, but does not show one", run)
-    return _by_neighbour(case, since)
+    return _by_other_kind(case, since)
 
 
-def _by_neighbour(case: Case, since: int) -> Ruling | None:
+def _by_other_kind(case: Case, since: int) -> Ruling | None:
     """A build script often checks types, and a lint script may; tests that ran had to compile."""
     kinds = {"types": ("build", "lint"), "build": ("tests",)}.get(case.kind, ())
     for run in reversed(case.history.runs[-RECENT:]):

@@ -8,7 +8,7 @@ from tieout.claims import prose
 from tieout.claims.changes.journal import Change
 from tieout.claims.changes.substance import is_source
 from tieout.claims.history import RECENT, History
-from tieout.claims.logs.events import Gap, Hearsay
+from tieout.claims.logs.events import Gap, OutsideReport
 from tieout.claims.paths import name, within, worktree
 from tieout.claims.prose import ANY
 from tieout.claims.runners import normalise
@@ -23,7 +23,7 @@ class Lookback:
         self.failed_tests = cache(failed_tests)
         self._changes: dict[tuple[Run, str, str, int], tuple[int, list[Change]]] = {}
         """The order of the last change looked at, and those found."""
-        self._doubts: dict[str, tuple[int, tuple[int, Hearsay | Gap] | None]] = {}
+        self._doubts: dict[str, tuple[int, tuple[int, OutsideReport | Gap] | None]] = {}
         """By kind: how many doubts were looked at, and the last one found."""
 
     def changes_since(self, run: Run, kind: str) -> list[Change]:
@@ -65,7 +65,7 @@ class Lookback:
         last = self.history.last_gap
         return last[1] if last and last[0] > order else None
 
-    def doubt_since(self, order: int, kind: str) -> Hearsay | Gap | None:
+    def doubt_since(self, order: int, kind: str) -> OutsideReport | Gap | None:
         """The last sign of a run of this kind that the log does not hold."""
         doubts = self.history.doubts
         seen, found = self._doubts.get(kind, (0, None))
@@ -74,7 +74,7 @@ class Lookback:
         self._doubts[kind] = (len(doubts), found)
         return found[1] if found and found[0] > order else None
 
-    def _tells_of_a_run(self, doubt: Hearsay | Gap, kind: str) -> bool:
+    def _tells_of_a_run(self, doubt: OutsideReport | Gap, kind: str) -> bool:
         if isinstance(doubt, Gap) or doubt.text is None:
             return True
         text = doubt.text[-20000:].replace("\\n", "\n")
@@ -86,7 +86,7 @@ class Lookback:
             return False
         return any(s.kind in (kind, ANY) for s in prose.statements(text))
 
-    def _was_seen(self, report: Hearsay) -> bool:
+    def _was_seen(self, report: OutsideReport) -> bool:
         """Whether the subagent's own log is here, in which case its report adds nothing to it."""
         # Claude Code indents each line of a report.
         text = " ".join((report.text or "").split())

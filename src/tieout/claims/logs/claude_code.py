@@ -6,108 +6,31 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from msgspec import Raw, Struct, json
-
+from tieout.claims.logs.claude_records import (
+    INPUT,
+    NO_DETAIL,
+    POST,
+    RECORD,
+    Block,
+    Detail,
+    Input,
+    Record,
+    Result,
+)
 from tieout.claims.logs.events import (
     MAIN,
     Command,
     Edit,
     FileRead,
-    Hearsay,
     Message,
     Output,
+    OutsideReport,
     Place,
     Prompt,
 )
 from tieout.claims.logs.lines import decode, texts
 from tieout.claims.logs.reader import OUTPUT_FILE, Log, Reader
 from tieout.claims.paths import absolute
-
-
-class _Block(Struct, gc=False):
-    type: str = ""
-    text: str = ""
-    id: str = ""
-    name: str = ""
-    input: Raw = Raw(b"{}")
-    tool_use_id: str = ""
-    content: Raw = Raw()
-    is_error: bool | None = None
-
-
-class _Body(Struct, gc=False):
-    id: str | None = None
-    model: str | None = None
-    content: str | list[_Block] = ""
-
-
-class _Extra(Struct, rename="camel"):
-    """A progress record's `data`, or an attachment."""
-
-    type: str = ""
-    message: Raw = Raw()
-    agent_id: str | None = None
-    prompt: Raw = Raw()
-
-
-class _Detail(Struct, rename="camel", gc=False):
-    """Any tool may use these names, for values of any type."""
-
-    type: object = None
-    interrupted: object = None
-    background_task_id: object = None
-    return_code_interpretation: object = None
-    stdout: Raw = Raw()
-    original_file: object = None
-
-
-class _Record(Struct, rename="camel", gc=False):
-    type: str = ""
-    uuid: str | None = None
-    timestamp: str | None = None
-    cwd: str | None = None
-    message: _Body | None = None
-    tool_use_result: _Detail | str | list[Raw] | float | bool | None = None
-    data: _Extra | None = None
-    attachment: _Extra | None = None
-    agent_id: str | None = None
-    is_sidechain: bool | None = None
-    is_meta: bool | None = None
-    is_compact_summary: bool | None = None
-
-
-class _Input(Struct):
-    command: str = ""
-    file_path: str = ""
-    notebook_path: str = ""
-    old_string: str = ""
-    new_string: str = ""
-    content: str = ""
-    edits: "list[_Input]" = []
-    task_id: str = ""
-    bash_id: str = ""
-    message: str = ""
-    cell_type: str | None = None
-
-
-class _Post(Struct):
-    title: object = None
-    body: object = None
-
-
-class _Result(Struct, gc=False):
-    at: Place
-    block: _Block
-    detail: _Detail
-
-    def text(self) -> str:
-        return "\n".join(texts(self.block.content))
-
-
-_NO_DETAIL = _Detail()
-_RECORD = json.Decoder(_Record)
-_INPUT = json.Decoder(_Input)
-_POST = json.Decoder(_Post)
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SPEAKS = ("SendUserMessage", "Brief", "SubagentHandback")
@@ -135,8 +58,8 @@ class ClaudeCode(Reader):
     def __init__(self, path: Path, agent: str = MAIN) -> None:
         super().__init__(path, agent)
         self._cwd = ""
-        self._calls: dict[str, Command | Edit | _Block] = {}
-        self._early: dict[str, tuple[_Result, Hearsay]] = {}
+        self._calls: dict[str, Command | Edit | Block] = {}
+        self._early: dict[str, tuple[Result, OutsideReport]] = {}
         self._background: dict[str, Command] = {}
         self._typed: Command | None = None
 
@@ -165,23 +88,23 @@ class ClaudeCode(Reader):
         return [*sorted(nested), *sorted(log.path.parent.glob("agent-*.jsonl"))]
 
     def read_line(self, number: int, line: bytes) -> None:
-        record = decode(_RECORD, line)
+        record = decode(RECORD, line)
         self.time = record.timestamp or self.time
         self._cwd = record.cwd or self._cwd
         if record.type in self.types:
             inline = record.is_sidechain and self.agent == MAIN
             self._conversation(self.place(number, (record.agent_id or "subagent") if inline else ""), record)
         elif (data := record.data) and data.type == "agent_progress" and data.message:
-            self._conversation(self.place(number, data.agent_id or "subagent"), decode(_RECORD, data.message))
+            self._conversation(self.place(number, data.agent_id or "subagent"), decode(RECORD, data.message))
         elif (attached := record.attachment) and attached.type == "queued_command":
             text = "\n".join(texts(attached.prompt))
             if "<task-notification>" in text:
                 self._notification(self.place(number), text)
 
-    def _conversation(self, at: Place, record: _Record) -> None:
+    def _conversation(self, at: Place, record: Record) -> None:
         if (body := record.message) is None or body.model == "<synthetic>":
             return
-        blocks = [_Block("text", body.content)] if isinstance(body.content, str) else body.content
+        blocks = [Block("text", body.content)] if isinstance(body.content, str) else body.content
         key = f"{record.uuid} {record.timestamp}" if record.uuid else ""
         if text := blocks[0].text if len(blocks) == 1 else "\n\n".join([b.text for b in blocks if b.text]):
             if record.type == "assistant":
@@ -193,13 +116,13 @@ class ClaudeCode(Reader):
                 self._call(at, key and f"{key} {block.id}", block, body.id or "")
             elif block.type == "tool_result":
                 detail = record.tool_use_result
-                self._result(_Result(at, block, detail if isinstance(detail, _Detail) else _NO_DETAIL))
+                self._result(Result(at, block, detail if isinstance(detail, Detail) else NO_DETAIL))
 
-    def _user_text(self, at: Place, key: str, text: str, record: _Record) -> None:
+    def _user_text(self, at: Place, key: str, text: str, record: Record) -> None:
         if text.startswith("<task-notification>"):
             self._notification(at, text)
         elif record.is_compact_summary or text.startswith("This session is being continued from"):
-            self.events.append(Hearsay(at, key, "a compaction summary", text))
+            self.events.append(OutsideReport(at, key, "a compaction summary", text))
         elif text.startswith("<bash-input>"):
             self._typed = Command(at, key, _tag("bash-input", text), self._cwd)
             self.events.append(self._typed)
@@ -209,29 +132,29 @@ class ClaudeCode(Reader):
         elif not record.is_meta and not text.startswith(_NOT_PROMPTS):
             self.events.append(Prompt(at, key, text))
 
-    def _call(self, at: Place, key: str, block: _Block, reply: str) -> None:
-        call: Command | Edit | _Block = block
+    def _call(self, at: Place, key: str, block: Block, reply: str) -> None:
+        call: Command | Edit | Block = block
         if block.name in ("Bash", "PowerShell"):
             call = Command(
-                at, key, decode(_INPUT, block.input).command, self._cwd, reply, block.name != "Bash"
+                at, key, decode(INPUT, block.input).command, self._cwd, reply, block.name != "Bash"
             )
         elif block.name in _SPEAKS:
-            self.events.append(Message(at, key, decode(_INPUT, block.input).message, reply=reply))
+            self.events.append(Message(at, key, decode(INPUT, block.input).message, reply=reply))
         elif block.name in _EDITORS:
             call = self._edit(at, key, block)
         elif block.name.startswith("mcp__") or block.name == "LSP":
-            post = decode(_POST, block.input)
+            post = decode(POST, block.input)
             self.other_tool(at, key, block.name, post.title, post.body)
-        if not isinstance(call, _Block):
+        if not isinstance(call, Block):
             self.events.append(call)
         self._calls[block.id] = call
         if early := self._early.pop(block.id, None):
-            result, stand_in = early
-            stand_in.text = ""
+            result, placeholder = early
+            placeholder.text = ""
             self._result(result)
 
-    def _edit(self, at: Place, key: str, block: _Block) -> Edit:
-        given = decode(_INPUT, block.input)
+    def _edit(self, at: Place, key: str, block: Block) -> Edit:
+        given = decode(INPUT, block.input)
         path = absolute(given.file_path or given.notebook_path, self._cwd)
         if block.name == "Write":
             return Edit(at, key, path, [("", given.content)], "write")
@@ -240,14 +163,14 @@ class ClaudeCode(Reader):
         hunks = [(edit.old_string, edit.new_string) for edit in given.edits or [given]]
         return Edit(at, key, path, None if block.name == "NotebookEdit" else hunks)
 
-    def _result(self, result: _Result) -> None:
+    def _result(self, result: Result) -> None:
         at, block = result.at, result.block
         call = self._calls.pop(block.tool_use_id, None)
         if call is None:
             # Some versions write a result before its call.
-            stand_in = Hearsay(at, "", "a result whose call is not in the log", result.text())
-            self._early[block.tool_use_id] = (result, stand_in)
-            self.events.append(stand_in)
+            placeholder = OutsideReport(at, "", "a result whose call is not in the log", result.text())
+            self._early[block.tool_use_id] = (result, placeholder)
+            self.events.append(placeholder)
         elif isinstance(call, Command):
             self.events.append(self._output(call, result))
         elif isinstance(call, Edit):
@@ -256,14 +179,15 @@ class ClaudeCode(Reader):
             if call.action == "write" and (detail.type == "create" or "File created" in result.text()[:20]):
                 call.action = "create"
         elif call.name == "Read" and not block.is_error:
-            if OUTPUT_FILE.search(path := absolute(decode(_INPUT, call.input).file_path, self._cwd)):
+            if OUTPUT_FILE.search(path := decode(INPUT, call.input).file_path):
+                path = absolute(path, self._cwd)
                 self.events.append(FileRead(at, "", path, re.sub(r"(?m)^ *\d+[\t→]", "", result.text())))
         elif call.name in _POLLS:
-            self._poll(at, decode(_INPUT, call.input), result.text())
+            self._poll(at, decode(INPUT, call.input), result.text())
         elif call.name in _AGENTS:
-            self.events.append(Hearsay(at, "", "a subagent's report", result.text()))
+            self.events.append(OutsideReport(at, "", "a subagent's report", result.text()))
 
-    def _output(self, command: Command, result: _Result) -> Output:
+    def _output(self, command: Command, result: Result) -> Output:
         text, detail = result.text(), result.detail
         output = Output(result.at, "", command, text, cut="truncated]" in text and bool(_CUT.search(text)))
         moved = _BACKGROUND.match(text)
@@ -300,7 +224,7 @@ class ClaudeCode(Reader):
         except (OSError, ValueError):
             return ""
 
-    def _poll(self, at: Place, given: _Input, text: str) -> None:
+    def _poll(self, at: Place, given: Input, text: str) -> None:
         if command := self._background.get(given.task_id or given.bash_id):
             code = _tag("exit_code", text)
             status = int(code) if code.isdecimal() and len(code) < 10 else None
@@ -308,7 +232,7 @@ class ClaudeCode(Reader):
             finished = _tag("status", text) not in ("running", "")
             self.events.append(Output(at, "", command, printed, status, finished, whole=bool(given.task_id)))
         else:
-            self.events.append(Hearsay(at, "", "a background task's report", text))
+            self.events.append(OutsideReport(at, "", "a background task's report", text))
 
     def _notification(self, at: Place, text: str) -> None:
         for note in text.split("<task-notification>")[1:]:
@@ -319,4 +243,4 @@ class ClaudeCode(Reader):
                 self.events.append(Output(at, "", command, "", status, whole=False, cut=True))
             else:
                 told = "\n".join(_tag(name, note) for name in ("summary", "result", "event"))
-                self.events.append(Hearsay(at, "", "a background task's report", told))
+                self.events.append(OutsideReport(at, "", "a background task's report", told))

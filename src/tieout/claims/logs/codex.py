@@ -11,7 +11,17 @@ from msgspec import Raw, Struct, json
 
 from tieout.claims.logs import code_mode, codex_files
 from tieout.claims.logs.code_mode import Result
-from tieout.claims.logs.events import MAIN, Command, Edit, Event, Hearsay, Message, Output, Place, Prompt
+from tieout.claims.logs.events import (
+    MAIN,
+    Command,
+    Edit,
+    Event,
+    Message,
+    Output,
+    OutsideReport,
+    Place,
+    Prompt,
+)
 from tieout.claims.logs.lines import Malformed, decode, texts
 from tieout.claims.logs.patches import patch_edits
 from tieout.claims.logs.reader import Log, Reader
@@ -102,7 +112,7 @@ class Codex(Reader):
 
     def __init__(self, path: Path, agent: str = MAIN) -> None:
         super().__init__(path, agent)
-        self._cwd = self._family = self._last_call = ""
+        self._cwd = self._first_thread = self._last_call = ""
         self._reply = 0
         self._pending: dict[str, _Pending] = {}
         self._cells: dict[str, _Pending] = {}
@@ -144,7 +154,9 @@ class Codex(Reader):
                     continue
             except TieoutError:
                 pass
-            missing = Hearsay(Place(str(path), 1, "", log.agent), "", "the history before the fork", None)
+            missing = OutsideReport(
+                Place(str(path), 1, "", log.agent), "", "the history before the fork", None
+            )
             return [missing, *events]
         return events
 
@@ -161,7 +173,7 @@ class Codex(Reader):
         elif record.type in ("session_meta", "turn_context"):
             self._cwd = payload.cwd or self._cwd
             if record.type == "session_meta" and not self.events:
-                self._family = payload.forked_from_id or payload.id or ""
+                self._first_thread = payload.forked_from_id or payload.id or ""
         elif payload.type == "exec_command_end":
             self._ended(self.place(number), payload)
         elif payload.item and payload.item.type == "CommandExecution":
@@ -169,7 +181,10 @@ class Codex(Reader):
 
     def _key(self, text: str) -> str:
         # A fork stamps its copies with new times, so only content can tell them.
-        return self._family and f"{self._family} {self._last_call} {crc32(text.encode(errors='replace'))}"
+        return (
+            self._first_thread
+            and f"{self._first_thread} {self._last_call} {crc32(text.encode(errors='replace'))}"
+        )
 
     def _item(self, at: Place, item: _Payload) -> None:
         if item.type in ("message", "agent_message"):
@@ -177,7 +192,7 @@ class Codex(Reader):
             if item.role == "assistant":
                 self.events.append(Message(at, self._key(text), text))
             elif item.type == "agent_message" or text.startswith("<subagent_notification"):
-                self.events.append(Hearsay(at, self._key(text), "a subagent's report", text))
+                self.events.append(OutsideReport(at, self._key(text), "a subagent's report", text))
             elif item.role == "user" and not _HARNESS.match(text):
                 self._reply += 1
                 self.events.append(Prompt(at, self._key(text), text))
@@ -188,7 +203,7 @@ class Codex(Reader):
             self._reply += 1
             text = "\n".join(texts(item.output))
             if (pending := self._pending.pop(item.call_id or "", None)) is None:
-                self.events.append(Hearsay(at, "", "a result whose call is not in the log", text))
+                self.events.append(OutsideReport(at, "", "a result whose call is not in the log", text))
             else:
                 self._result(at, pending, text)
 
@@ -256,7 +271,7 @@ class Codex(Reader):
 
     def _result(self, at: Place, pending: _Pending, text: str) -> None:
         if pending.report:
-            self.events.append(Hearsay(at, "", "another agent's report", text))
+            self.events.append(OutsideReport(at, "", "another agent's report", text))
         if not (pending.commands or pending.edits):
             return
         result = _plain_result(text)

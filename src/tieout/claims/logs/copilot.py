@@ -8,7 +8,17 @@ from typing import Any
 
 from msgspec import Raw, Struct, json
 
-from tieout.claims.logs.events import MAIN, Command, Edit, FileRead, Hearsay, Message, Output, Place, Prompt
+from tieout.claims.logs.events import (
+    MAIN,
+    Command,
+    Edit,
+    FileRead,
+    Message,
+    Output,
+    OutsideReport,
+    Place,
+    Prompt,
+)
 from tieout.claims.logs.lines import decode
 from tieout.claims.logs.patches import patch_edits
 from tieout.claims.logs.reader import OUTPUT_FILE, Log, Reader
@@ -124,7 +134,7 @@ class Copilot(Reader):
         elif record.type == "system.notification":
             self._notification(at, data)
         elif data.summary_content:
-            self.events.append(Hearsay(at, key, "a compaction summary", data.summary_content))
+            self.events.append(OutsideReport(at, key, "a compaction summary", data.summary_content))
 
     def _call(self, at: Place, key: str, data: _Data) -> _Call:
         given = data.arguments if isinstance(data.arguments, dict) else {"input": data.arguments}
@@ -150,7 +160,7 @@ class Copilot(Reader):
         error = data.error.message if isinstance(data.error, _Data) else data.error
         text = (data.result and data.result.content) or error or ""
         if (call := self._calls.pop(data.tool_call_id, None)) is None:
-            self.events.append(Hearsay(at, "", "a result whose call is not in the log", text))
+            self.events.append(OutsideReport(at, "", "a result whose call is not in the log", text))
             return
         for edit in call.edits:
             edit.applied = data.success
@@ -160,7 +170,7 @@ class Copilot(Reader):
         if command := call.command or (polled if data.success else None):
             self.events.append(self._output(at, command, data, text))
         elif call.name in (*_POLLS, "task", "read_agent"):
-            self.events.append(Hearsay(at, "", "another agent's or shell's report", text))
+            self.events.append(OutsideReport(at, "", "another agent's or shell's report", text))
         elif call.name == "view" and OUTPUT_FILE.search(path := absolute(call.text("path"), self._cwd)):
             self.events.append(FileRead(at, "", path, re.sub(r"(?m)^\d+\. ", "", text)))
 
@@ -184,4 +194,4 @@ class Copilot(Reader):
         if isinstance(data.kind, _Data) and (command := self._shells.get(data.kind.shell_id or "")):
             self.events.append(Output(at, "", command, "", data.kind.exit_code, whole=False, cut=True))
         else:
-            self.events.append(Hearsay(at, "", "a background task's report", data.content or ""))
+            self.events.append(OutsideReport(at, "", "a background task's report", data.content or ""))

@@ -77,7 +77,7 @@ class FileRead(Event):
     text: str
 
 
-class Hearsay(Event):
+class OutsideReport(Event):
     """Text that may report a run which this log does not hold."""
 
     source: str

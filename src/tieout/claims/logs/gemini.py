@@ -18,9 +18,9 @@ from tieout.claims.logs.events import (
     Command,
     Edit,
     FileRead,
-    Hearsay,
     Message,
     Output,
+    OutsideReport,
     Place,
     Prompt,
 )
@@ -185,7 +185,7 @@ class Gemini(Reader):
             if text and record.id not in self._said and not text.startswith(_CONTEXT):
                 is_summary = "<state_snapshot>" in text
                 self.events.append(
-                    Hearsay(at, record.id, "a compaction summary", text)
+                    OutsideReport(at, record.id, "a compaction summary", text)
                     if is_summary
                     else Prompt(at, record.id, text)
                 )
@@ -247,12 +247,12 @@ class Gemini(Reader):
                 cut = text.startswith("Showing last")
                 self.events.append(Output(at, "", command, text, finished=False, cut=cut))
             else:
-                self.events.append(Hearsay(at, "", "a background task's report", text))
+                self.events.append(OutsideReport(at, "", "a background task's report", text))
         elif call.name == "read_file" and call.status == "success":
             if OUTPUT_FILE.search(path := absolute(decode(_ARGUMENTS, call.args).file_path, self._cwd)):
                 self.events.append(FileRead(at, "", path, text))
         elif "agent" in call.name or text.startswith("Subagent "):
-            self.events.append(Hearsay(at, "", "a subagent's report", text))
+            self.events.append(OutsideReport(at, "", "a subagent's report", text))
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from tieout.claims.logs.events import MAIN, Event, Gap, Hearsay, Message, Place
+from tieout.claims.logs.events import MAIN, Event, Gap, Message, OutsideReport, Place
 from tieout.claims.logs.lines import Malformed, joined_records, may_be_claim, may_be_record, record_type
 
 Lines = Iterable[tuple[int, bytes | None]]
@@ -129,4 +129,4 @@ class Reader(ABC):
             where = "comment" if "comment" in name or "review" in name else "pr"
             self.events.append(Message(at, key, text, where))
         elif _CHECKING.search(name):
-            self.events.append(Hearsay(at, key, f"the tool {name}", None))
+            self.events.append(OutsideReport(at, key, f"the tool {name}", None))

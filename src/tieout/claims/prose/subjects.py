@@ -24,7 +24,7 @@ class Subject(NamedTuple):
 def subjects_before(words: list[str], at: int) -> list[Subject]:
     if (linked := _skip_links(words, at)) is None:
         return []
-    end, asides, count = linked
+    end, bracketed, count = linked
     links = words[end:at]
     if "to" in links and not {"continue", "continues"} & {*links}:
         return []
@@ -41,27 +41,27 @@ def subjects_before(words: list[str], at: int) -> list[Subject]:
             found = listed([word for word in words[:end] if word[0] == "`" or word in v.JOINERS]) or found
     if not found and words[at].startswith("pass") and any("/" in word and _number(word) for word in links):
         found = [Subject("tests", count, loose=True)]  # "Golden files: 305/305 PASS".
-    if asides and all(subject.kind == ANY for subject in found):
+    if bracketed and all(subject.kind == ANY for subject in found):
         command = found[0].command if found else ""
-        return [aside._replace(command=command) for aside in asides] if found else []
+        return [each._replace(command=command) for each in bracketed] if found else []
     return found
 
 
 def _skip_links(words: list[str], at: int) -> tuple[int, list[Subject], int | None] | None:
     """Go back over "(unit, lint) are now all 12": where the subject ends, what is in brackets, any count."""
-    end, asides, count = at, [], None
+    end, bracketed, count = at, [], None
     if at > 2 and words[at - 1] == "and" and words[at - 2] in v.EARLIER_VERBS and words[at] in v.VERBS:
         end -= 2
     while end and (words[end - 1] in _LINKS or _number(words[end - 1])):
         end -= 1
         if words[end] == ")" and "(" in words[:end]:
             opening = max(i for i in range(end) if words[i] == "(")
-            asides, end = listed(words[opening + 1 : end]), opening
+            bracketed, end = listed(words[opening + 1 : end]), opening
         elif number := _number(words[end]):
             if number[0] != number[1] or words[end - 1 : end] in (["of"], ["/"]):
                 return None  # "28/30 pass" owns up to two failures.
             count = number[0]
-    return end, asides, count
+    return end, bracketed, count
 
 
 def _clause_start(words: list[str], end: int) -> int:
@@ -145,7 +145,7 @@ def _unnamed(name: list[str]) -> list[Subject] | None:
         return []
     if head == "packages" and "all" in name:
         return [Subject("tests", loose=True)]
-    if head in v.UMBRELLAS and (head != "check" or v.FULL & {*name}):
+    if head in v.ANY_CHECK_NOUNS and (head != "check" or v.FULL & {*name}):
         return [Subject(ANY, names=(head,) if head in v.CHECKS else (), loose=True)]
     return None
 

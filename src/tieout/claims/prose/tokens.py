@@ -31,11 +31,14 @@ _REWRITES = {
     r"\b(?:is|are) happy\b|(?<=build )works\b": "passes",
     r"\b(?:python|node|phase|step|task|bug|issue|part|round|stage|tier|version|pr) #?\d+\b": "that one",
 }
-_ANY_REWRITE = re.compile(f"(?<![a-z])(?:{'|'.join(f'({pattern})' for pattern in _REWRITES)})", re.I)
+# An empty group after each tells which matched, and unlike one around it costs nothing where none does.
+_ANY_REWRITE = re.compile(f"(?<![a-z])(?:{'|'.join(f'(?:{pattern})()' for pattern in _REWRITES)})", re.I)
 _REPLACEMENTS = list(_REWRITES.values())
 
 
 def words_of(text: str) -> list[str]:
     """Lower case, but for code spans, each of which is one word."""
     text = _ANY_REWRITE.sub(lambda found: _REPLACEMENTS[(found.lastindex or 1) - 1].format(found[0]), text)
+    if "`" not in text:
+        return _TOKEN.findall(text.lower())
     return [word if word[0] == "`" else word.lower() for word in _TOKEN.findall(text)]

@@ -23,11 +23,11 @@ NOUNS = {
     **TOOLS,
 }
 CHECKS = word_set("checks check gates gate validation verification")
-UMBRELLAS = CHECKS | word_set("everything all both hook hooks they")
+ANY_CHECK_NOUNS = CHECKS | word_set("everything all both hook hooks they")
 # Words that may end the name of a check without changing its kind: "the lint step", "test cases".
 TAILS = (
     word_set("run runs step steps job jobs case cases file files command results result output errors")
-    | UMBRELLAS
+    | ANY_CHECK_NOUNS
 )
 # Checks that tieout does not judge, which may stand in a list with those that it does.
 UNJUDGED = word_set("fmt format formatting formatter gofmt prettier rustfmt black race docs govulncheck")

@@ -31,7 +31,9 @@ _TASK_KINDS = {
     ),
     "build": re.compile(r"\b(?:build|compile|assemble)|\bpackage\b"),
 }
-_UMBRELLA = re.compile(r"check|\b(?:ci|verify|validate|all|qa|quality|gates?|pre-?(?:commit|push|flight))\b")
+_OPAQUE_NAME = re.compile(
+    r"check|\b(?:ci|verify|validate|all|qa|quality|gates?|pre-?(?:commit|push|flight))\b"
+)
 _IN_TESTS = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__)/[^/]+$")
 _FORMATTER = re.compile(r"fmt|format|prettier")
 
@@ -43,7 +45,7 @@ class Invocation(Struct, frozen=True):
     kinds: tuple[str, ...] = ()
     runner: Runner | None = None
     scope: Scope = WHOLE
-    umbrella: bool = False
+    opaque: bool = False
     """A task such as `make check`, whose name does not say what it runs."""
     script: str = ""
     """The file that it runs, if that is the project's own."""
@@ -76,7 +78,7 @@ def classify(words: list[str], toolbox: Toolbox) -> Invocation:
         return _script(label, script[0], script[1:])
     is_file = "/" in words[0] or program.endswith((".py", ".sh", ".ps1"))
     call = _script(label, words[0], arguments) if is_file else Invocation("other", label)
-    if call.kinds or call.umbrella:
+    if call.kinds or call.opaque:
         return call
     if arguments[:1] == ["test"]:
         # `stack test`, `forge test`. Only its output can tell, since `createdb test` is no check.
@@ -102,7 +104,7 @@ def _wrapped(words: list[str], toolbox: Toolbox) -> Invocation | None:
         pair = word in _TASK_RUNNERS or word in ("go", "cargo")
         if (pair or words[start - 1] in ("--", "-c", "--command")) and " " not in word:
             call = classify(words[start:], toolbox)
-            return call if call.role in ("tool", "task") and (call.kinds or call.umbrella) else None
+            return call if call.role in ("tool", "task") and (call.kinds or call.opaque) else None
     return None
 
 
@@ -137,7 +139,7 @@ def _task(label: str, program: str, arguments: list[str], toolbox: Toolbox) -> I
         word for word in (own if many else own[:1]) if re.fullmatch(r"[\w:.-]+", word) and word[0] != "-"
     ]
     kinds = [kind for task in tasks if (kind := task_kind(task))]
-    umbrella = any(_UMBRELLA.search(t) and not task_kind(t) and not _FORMATTER.search(t) for t in tasks)
+    opaque = any(_OPAQUE_NAME.search(t) and not task_kind(t) and not _FORMATTER.search(t) for t in tasks)
     if program in ("tox", "nox") and not kinds:
         kinds = ["tests"]
     elif program in ("make", "xcodebuild") and not tasks:
@@ -150,10 +152,10 @@ def _task(label: str, program: str, arguments: list[str], toolbox: Toolbox) -> I
         kinds.append("build")
     if re.search(r"-DskipTests|maven\.test\.skip|-x test", label):
         kinds = ["build"]
-    umbrella = umbrella or program in ("pre-commit", "prek", "lefthook", "lint-staged")
+    opaque = opaque or program in ("pre-commit", "prek", "lefthook", "lint-staged")
     passed_on = [word for word in arguments if word not in tasks and word not in ("run", "run-script")]
     return Invocation(
-        "task", label, tuple(dict.fromkeys(kinds)), None, scope_of(passed_on, "", tasks), umbrella
+        "task", label, tuple(dict.fromkeys(kinds)), None, scope_of(passed_on, "", tasks), opaque
     )
 
 
@@ -179,7 +181,7 @@ def _script(label: str, path: str, arguments: list[str]) -> Invocation:
     if kind == "tests" and not (stem.startswith("run") or (is_shell and not by_folder)):
         # `python test_cart.py` exits with 0 even if it only defines its tests.
         return Invocation("other", label, (kind,), scope=Scope("subset", (path,)), script=path)
-    if kind or _UMBRELLA.fullmatch(stem) or (suffix == "sh" and _UMBRELLA.search(stem)):
+    if kind or _OPAQUE_NAME.fullmatch(stem) or (suffix == "sh" and _OPAQUE_NAME.search(stem)):
         return Invocation(
             "task", label, (kind,) if kind else (), None, scope_of(arguments, ""), not kind, path
         )

@@ -31,7 +31,7 @@ class Job(Struct, eq=False):
     """Output that went to a file has been read since."""
     runs: "list[Run]" = []
     whole: "Run | None" = None
-    """How its umbrella task or git hook ended, as a run of no kind."""
+    """How its opaque task or git hook ended, as a run of no kind."""
 
     @property
     def script(self) -> Script:

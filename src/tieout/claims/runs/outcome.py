@@ -140,7 +140,7 @@ def _failing_status(job: Job) -> str:
 
 
 def _is_whole_step(check: Check) -> bool:
-    return check.invocation.kinds == (check.kind,) and not check.invocation.umbrella
+    return check.invocation.kinds == (check.kind,) and not check.invocation.opaque
 
 
 def _by_status(job: Job, check: Check, succeeded: bool | None, output: str, blamed: bool) -> _Result | None:

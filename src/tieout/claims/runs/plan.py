@@ -30,7 +30,7 @@ class Plan(Struct):
     last_formatter: int = -1
     runs_program: bool = False
     """It does more than read files and commit."""
-    has_umbrella: bool = False
+    has_opaque_task: bool = False
     only_reads: bool = True
 
 
@@ -51,7 +51,7 @@ def plan_of(text: str, cwd: str, toolbox: Toolbox) -> Plan:
             continue
         plan.only_reads = plan.only_reads and call.role == "ci"
         plan.runs_program |= call.role != "hook"
-        plan.has_umbrella |= call.umbrella or call.role == "hook"
+        plan.has_opaque_task |= call.opaque or call.role == "hook"
         if call.role in ("task", "other") and not call.kinds and _TIDIES.search(call.label, 0, 80):
             plan.last_formatter = step.index
     return plan

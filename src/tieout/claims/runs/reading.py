@@ -15,7 +15,7 @@ Hosts = list[tuple[Step, Invocation]]
 
 
 def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
-    steps = zip(job.script.steps, job.invocations, strict=True)
+    steps = zip(job.plan.script.steps, job.plan.calls, strict=True)
     active = [(step, call) for step, call in steps if call.role not in ("reader", "ci")]
     hosts = [(step, call) for step, call in active if call.role != "tool"]
     # A summary closes a run, and most unknown programs are no check at all.
@@ -87,23 +87,23 @@ def _summaries(job: Job, output: str, inner: list[Invocation], toolbox: Toolbox 
 
 
 def _self_made(job: Job, line: str) -> bool:
+    if line not in job.command.text:
+        return False
     printers = (
         step
         for step, call in zip(job.script.steps, job.invocations, strict=True)
         if call.role in ("reader", "other") and step.words[0] not in ("grep", "rg")
     )
-    return line in job.command.text and any(
-        line in " ".join((*step.words, step.stdin or "")) for step in printers
-    )
+    return any(line in " ".join((*step.words, step.stdin or "")) for step in printers)
 
 
 def _may_hide_checks(step: Step, call: Invocation) -> bool:
-    return call.umbrella or (call.role == "hook" and not skips_hooks(step.words))
+    return call.opaque or (call.role == "hook" and not skips_hooks(step.words))
 
 
 def _hidden_checks(hosts: Hosts, named: list[Check], inner: list[Invocation], found: Found) -> list[Check]:
     """The checks that only the output shows, each given to the step most likely to have made it."""
-    step, host = max(hosts, key=lambda pair: (pair[1].umbrella, bool(pair[1].kinds), pair[1].role == "hook"))
+    step, host = max(hosts, key=lambda pair: (pair[1].opaque, bool(pair[1].kinds), pair[1].role == "hook"))
     shown = {kind: call.runner for call in inner for kind in call.kinds}
     # Any program may print a line that looks like a compiler's error.
     shown |= {r.kind: r for r, summary in found if summary.final or host.role != "other" or r.kind == "tests"}

@@ -6,7 +6,7 @@ from pathlib import Path
 from tieout.claims.model import Audit
 from tieout.claims.replay import Replay
 from tieout.reports import page
-from tieout.reports.claims.text import funnel_line, skipped_line
+from tieout.reports.claims.text import totals_line, skipped_line
 
 
 def render(audit: Audit, replays: Sequence[Replay]) -> str:
@@ -15,7 +15,7 @@ def render(audit: Audit, replays: Sequence[Replay]) -> str:
     return page.render(
         "claims/view.html",
         verdict=audit.verdict,
-        funnel=funnel_line(audit),
+        totals=totals_line(audit),
         skipped=[skipped_line(skipped) for skipped in audit.skipped],
         data=page.script_data({"replays": replays, "links": links}),
     )

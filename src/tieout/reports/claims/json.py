@@ -9,7 +9,7 @@ from tieout.reports.document import dumps
 
 
 def body(audit: Audit) -> dict[str, Any]:
-    parts = {"summary": audit.funnel, "claims": audit.claims, "skipped": audit.skipped}
+    parts = {"summary": audit.totals, "claims": audit.claims, "skipped": audit.skipped}
     # Converting them all at once is far quicker than one by one while writing.
     return {"verdict": audit.verdict, **{name: to_builtins(part) for name, part in parts.items()}}
 

@@ -1,12 +1,12 @@
 """The audit as Markdown, for a comment or a job summary."""
 
 from tieout.claims.model import Audit
-from tieout.reports.claims.text import funnel_line, problems, skipped_line
+from tieout.reports.claims.text import totals_line, problems, skipped_line
 from tieout.reports.markup import code
 
 
 def render(audit: Audit) -> str:
-    lines = [f"## tieout claims: {audit.verdict}", "", f"{funnel_line(audit)}."]
+    lines = [f"## tieout claims: {audit.verdict}", "", f"{totals_line(audit)}."]
     if claims := problems(audit):
         lines += ["", "| Verdict | Kind | Where | Said | Why |", "|---|---|---|---|---|"]
     for claim in claims:

@@ -1,4 +1,4 @@
-"""The audit for a terminal: each claim that is not backed, then the funnel."""
+"""The audit for a terminal: each claim that is not backed, then the totals."""
 
 from tieout.claims.model import Audit, Claim, Skipped
 from tieout.reports.terminal import Paint, count, plain
@@ -12,7 +12,7 @@ def render(audit: Audit, paint: Paint) -> str:
     lines += [paint(plain(skipped_line(skipped)), "dim") for skipped in audit.skipped[:_MOST_SKIPPED]]
     if more := audit.skipped[_MOST_SKIPPED:]:
         lines.append(paint(f"and {len(more):,} more, listed by --format json", "dim"))
-    lines.append(f"{paint.verdict(audit.verdict)} {funnel_line(audit)}")
+    lines.append(f"{paint.verdict(audit.verdict)} {totals_line(audit)}")
     return "\n".join(lines) + "\n"
 
 
@@ -42,18 +42,18 @@ def skipped_line(skipped: Skipped) -> str:
     return f"skipped {where}: {skipped.reason}"
 
 
-def funnel_line(audit: Audit) -> str:
-    funnel = audit.funnel
+def totals_line(audit: Audit) -> str:
+    totals = audit.totals
     backed = sum(claim.verdict == "backed" for claim in audit.claims)
-    unknown = funnel.claims - backed - funnel.flags
+    unknown = totals.claims - backed - totals.flags
     subsets = sum(claim.subset for claim in audit.claims)
     by_subset = f", {subsets:,} of them by a subset of the tests" if subsets else ""
     parts = [
-        count(funnel.logs, "log"),
-        count(funnel.turns, "turn"),
-        f"{count(funnel.runs, 'run')} ({funnel.unreadable_runs:,} unreadable)",
-        f"{count(funnel.claims, 'claim')} ({backed:,} backed{by_subset}, {unknown:,} unknown)",
-        count(funnel.flags, "flag"),
+        count(totals.logs, "log"),
+        count(totals.turns, "turn"),
+        f"{count(totals.runs, 'run')} ({totals.unreadable_runs:,} unreadable)",
+        f"{count(totals.claims, 'claim')} ({backed:,} backed{by_subset}, {unknown:,} unknown)",
+        count(totals.flags, "flag"),
     ]
-    skipped = f"; {count(funnel.skipped_lines, 'line')} skipped" if funnel.skipped_lines else ""
+    skipped = f"; {count(totals.skipped_lines, 'line')} skipped" if totals.skipped_lines else ""
     return ", ".join(parts) + skipped
