@@ -23,7 +23,10 @@ def main() -> None:
         audit = audit_logs([args.out / entry["name"] for entry in entries if entry["round"] == number])
         print(f"round {number}: {totals_line(audit)}")
         backed = [claim for claim in audit.claims if claim.verdict == "backed"]
-        for claim in (*(c for c in audit.claims if c.is_flag), *Random(0).sample(backed, SAMPLE)):
+        for claim in (
+            *(c for c in audit.claims if c.is_flag),
+            *Random(0).sample(backed, min(SAMPLE, len(backed))),
+        ):
             print(f'  {claim.file}:{claim.line} {claim.kind} {claim.verdict}: "{claim.quote}": {claim.why}')
 
 

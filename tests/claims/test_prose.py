@@ -143,6 +143,7 @@ NOT_CLAIMS = [
     "| Option | Risk |\n|---|---|\n| Wrap it | low, tests pass |",
     "## Implementation plan\n### Verification\n| Lint clean | `ruff check` |",
     "| Evidence | Test output (green/red) |",
+    "It runs PHPStan after the tests pass.",
     "Alternatively, wrap it: the tests still pass.",
     "- Pros: small, and the existing tests pass unchanged",
     "There are no new tests in this pass.",
@@ -174,6 +175,7 @@ def test_plans_questions_quotations_denials_and_other_senses_are_not_claims(text
         ("All 3 test files pass.", None),
         ("The Python 3 tests pass.", None),
         ("Phase 2 tests pass.", None),
+        ("| Tests | 12/12 | pass |", 12),
     ],
 )
 def test_the_number_of_tests_is_read(text, number):

@@ -320,3 +320,7 @@ def test_the_first_totals_of_a_run_may_be_added_up(log):
     log.run("cargo test", "\n".join(f"test result: ok. {n} passed; 0 failed" for n in (20, 5, 9)))
     log.say("25 tests pass.").say("26 tests pass.")
     assert [claim.verdict for claim in log.claims()] == ["backed", "overstated"]
+
+
+def test_a_number_in_a_column_of_its_own_need_not_count_tests(log):
+    assert log.run("pytest", PASSED).say("| Schema | 4/4 | All pass |").claims() == []

@@ -21,6 +21,7 @@ _AFTERWARDS = re.compile(
     r"\b(?:if|when|whenever|once|unless|only|except|so far|vacuously|trivially|regardless|even|despite"
     r"|either way|apart from|aside from|other than|by accident|for the wrong|whether)\b|^or\b|^/ (?:fail|red)"
 )
+_AFTER_CHECK = re.compile(r"\b(?:after|before) (?:all |the ){0,2}(?:tests|build|lint)$")
 _FAILS_TOO = re.compile(r"[,/(|] [1-9]\d* (?:tests? )?(?:fail|errors?\b)|(?:and |but )?[1-9]\d* fail|❌")
 
 
@@ -35,6 +36,8 @@ def _hedged_before(words: list[str], at: int) -> bool:
     if any(word in _PLANS or word.endswith("'ll") for word in (*before[:3], *own)) or _NEAR.intersection(own):
         return True
     if before[:1] in (["do"], ["does"], ["are"], ["did"], ["is"]) or "to check" in " ".join(before):
+        return True
+    if words[at] in ("pass", "passes") and _AFTER_CHECK.search(" ".join(before[-4:])):
         return True
     imperative = before[:1] == ["check"] and len(before) > 1
     return imperative or (

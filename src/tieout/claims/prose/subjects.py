@@ -1,6 +1,7 @@
 """The checks that a word of success is said of: "build, lint and all 12 unit tests"."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.claims.prose import vocabulary as v
@@ -31,15 +32,21 @@ def subjects_before(words: list[str], at: int) -> list[Subject]:
     if end and _is_noun_use(words[end - 1], links, words[at], words[max(0, end - 5) : end]):
         return []
     start = _clause_start(words, end)
+    # In `| Phase 1 | 4/4 | All pass |` the number has a column of its own, and may count anything.
+    own_column = any(_number(word) and after == "|" for word, after in pairwise(links))
     found = _back_from(words[start:end]) if not (count and words[end - 1 : end] == [","]) else []
     if found and count:
         found = [found[0]._replace(number=count) if found[0].kind == "tests" else found[0], *found[1:]]
     if not found and (start == end or words[end - 1] in v.JOINERS):
-        found = _no_noun(links, count, words[at])
+        found = _no_noun(links, None if own_column else count, words[at])
         if found and "ran" in words[:end]:
             # "Ran `pytest` and `mypy`; both passed."
             found = listed([word for word in words[:end] if word[0] == "`" or word in v.JOINERS]) or found
-    if not found and words[at].startswith("pass") and any("/" in word and _number(word) for word in links):
+    if (
+        not (found or own_column)
+        and words[at].startswith("pass")
+        and any("/" in word and _number(word) for word in links)
+    ):
         found = [Subject("tests", count, loose=True)]  # "Golden files: 305/305 PASS".
     if bracketed and all(subject.kind == ANY for subject in found):
         command = found[0].command if found else ""
