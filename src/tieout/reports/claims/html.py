@@ -6,7 +6,7 @@ from pathlib import Path
 from tieout.claims.model import Audit
 from tieout.claims.replay import Replay
 from tieout.reports import page
-from tieout.reports.claims.text import totals_line, skipped_line
+from tieout.reports.claims.text import skipped_line, totals_line
 
 
 def render(audit: Audit, replays: Sequence[Replay]) -> str:

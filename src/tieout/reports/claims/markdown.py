@@ -1,7 +1,7 @@
 """The audit as Markdown, for a comment or a job summary."""
 
 from tieout.claims.model import Audit
-from tieout.reports.claims.text import totals_line, problems, skipped_line
+from tieout.reports.claims.text import problems, skipped_line, totals_line
 from tieout.reports.markup import code
 
 
