@@ -16,16 +16,17 @@ LARGE = ("0b2c4079", "c291c540")
 READ_AND_PARSE = """
 import sys
 from pathlib import Path
-from tieout.old_syntax.grammars import grammar_for, parse
+from tieout.filekinds import is_parsed, suffix
+from tieout.syntax.languages import language_for
 from tieout.trees import Repository, Revision
 
 repository = Repository(Path(sys.argv[1]))
 base, head = (Revision(repository, repository.commit(name)) for name in sys.argv[2:])
 changes = head.changes_from(base)
 for side, tree in enumerate((base, head)):
-    wanted = [path for path, pair in changes.items() if pair[side] and grammar_for(path)]
+    wanted = [path for path, pair in changes.items() if pair[side] and is_parsed(path)]
     for path, data in tree.read_many(wanted).items():
-        parse(grammar_for(path), data)
+        language_for(suffix(path)).parse(suffix(path), data)
 """
 
 

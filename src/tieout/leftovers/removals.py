@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tieout.change.inventory import Inventory
 from tieout.change.search import Search, present
 from tieout.filekinds import is_parsed, is_vendored, suffix
-from tieout.leftovers.text import Text, has_form, is_definition, is_document, is_history
+from tieout.leftovers.text import Text, has_form, is_document, is_history
 from tieout.syntax.languages import language_for
 from tieout.syntax.model import NOTHING
 from tieout.syntax.source import SourceFile, Unit
@@ -75,7 +75,7 @@ class Removals:
     def _defined(self) -> set[str]:
         """In the changed files."""
         files = self._inventory.new.files.values()
-        return {unit.name for file in files for unit in file.units if is_definition(unit)}
+        return {unit.name for file in files for unit in file.units if unit.is_definition}
 
     def _scan(self, search: Search) -> None:
         languages = {file.language.name for file in self.files.values()}
@@ -130,7 +130,7 @@ class Removals:
 
 
 def _removed_from(old: SourceFile, new: SourceFile | None) -> Iterator[Unit]:
-    kept = {unit.title: unit for unit in (new.units if new else ()) if is_definition(unit)}
+    kept = {unit.title: unit for unit in (new.units if new else ()) if unit.is_definition}
     for unit in old.units:
         now = kept.get(unit.title)
         if (now is None or _is_hidden(unit, now)) and _can_be_named(unit):
@@ -141,7 +141,7 @@ def _can_be_named(unit: Unit) -> bool:
     """A field with no value is left out: uses of a field cannot be told apart without types."""
     is_field = unit.kind == "variable" and bool(unit.owner) and unit.code.kids[1] is NOTHING
     is_special = unit.name.startswith("__") or unit.name in ("default", "_")
-    return is_definition(unit) and not (unit.is_test or is_field or is_special)
+    return unit.is_definition and not (unit.is_test or is_field or is_special)
 
 
 def _is_hidden(old: Unit, new: Unit) -> bool:

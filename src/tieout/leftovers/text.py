@@ -11,7 +11,7 @@ from tieout.filekinds import language_suffix, suffix
 from tieout.syntax.languages import language_for
 from tieout.syntax.linking import Linking
 from tieout.syntax.model import Code, walk_all
-from tieout.syntax.source import SourceFile, TextFile, Unit
+from tieout.syntax.source import SourceFile, TextFile
 
 _DOCUMENTS = ("md", "mdx", "markdown", "rst", "txt", "adoc")
 _HISTORY = re.compile(r"(?i)(^|/)\.?(change(s|log|set)|history|news|release[-_ ]?notes|migrat|upgrad)")
@@ -36,13 +36,6 @@ def has_form(forms: Iterable[bytes], source: bytes, name: str) -> bool:
         end = at + len(name.encode())
     marked = b"NAME".join((*pieces, source[end:].replace(b"NAME", b"name")))
     return bool(pieces) and any(re.search(form, marked) for form in forms)
-
-
-def is_definition(unit: Unit) -> bool:
-    reopens = unit.file.language.linking.reopens
-    return unit.kind != "statements" and not (
-        unit.kind == "class" and reopens and re.search(reopens, unit.text)
-    )
 
 
 class Text(TextFile):
@@ -91,7 +84,7 @@ class Text(TextFile):
 
     def defines(self, name: str) -> bool:
         return self.seems_to_bind(name) or any(
-            unit.name == name and is_definition(unit) for unit in self.file.units
+            unit.name == name and unit.is_definition for unit in self.file.units
         )
 
     def binds(self, name: str) -> bool:

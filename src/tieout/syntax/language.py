@@ -9,6 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from tieout.syntax.linking import Linking
+from tieout.syntax.marks import MarkRule
 from tieout.syntax.model import NOTHING, Code, Kind, Parts, Routine
 from tieout.syntax.testing import Testing
 
@@ -38,6 +39,8 @@ class Language(NamedTuple):
     """What a block must hold when it has nothing else."""
     is_prose: Callable[[Node], bool] = lambda node: False
     """A leaf that is text for people though it is no comment, such as a docstring."""
+    marks: Mapping[str, MarkRule] = {}
+    """By node type, for contracts. With none, fields and imports are read from `Code`."""
     linking: Linking = Linking()
     testing: Testing = Testing()
 

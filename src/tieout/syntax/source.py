@@ -11,6 +11,7 @@ from tieout.filekinds import language_suffix
 from tieout.files import decode_text
 from tieout.syntax.language import Language, Lowering
 from tieout.syntax.languages import language_for
+from tieout.syntax.marks import Mark, marks_of
 from tieout.syntax.model import NOTHING, Code, Routine, dotted
 from tieout.syntax.words import names_in
 
@@ -79,6 +80,12 @@ class Unit:
     @property
     def called_as(self) -> str:
         return self.owner.rpartition(".")[2] if self.name in self.file.language.constructors else self.name
+
+    @property
+    def is_definition(self) -> bool:
+        """Loose statements are none, nor is a block that only adds to a class defined elsewhere."""
+        reopens = self.kind == "class" and self.file.language.linking.reopens
+        return self.kind != "statements" and not (reopens and re.search(reopens, self.text))
 
     @property
     def ranges(self) -> list[tuple[int, int]]:
@@ -152,7 +159,7 @@ def _named_function(code: Code) -> tuple[str, Routine] | None:
 class SourceFile(TextFile):
     def __init__(self, path: str, data: bytes, language: Language, suffix: str) -> None:
         super().__init__(path, data)
-        self.language = language
+        self.language, self._suffix = language, suffix
         self._root = language.parse(suffix, self.source)
         self.units: list[Unit] = []
         """The outermost ones, in source order, with each class's loose statements after its members."""
@@ -184,6 +191,12 @@ class SourceFile(TextFile):
         for unit in self.units:
             found.setdefault(unit.called_as, []).append(unit)
         return found
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """From the text as it is, since `prepare` blanks names."""
+        root = self.language._replace(prepare=bytes).parse(self._suffix, self.source)
+        return marks_of(root, self.language.marks)
 
     def kind_at(self, offset: int) -> Literal["code", "string", "comment"]:
         node = self._root.descendant_for_byte_range(offset, offset + 1)

@@ -5,14 +5,14 @@ import posixpath
 from collections.abc import Iterator
 
 from tieout.contract.model import Candidate, Case
+from tieout.contract.outline import COMPUTED
 from tieout.contract.paths import name_of
 from tieout.contract.result import Check
 from tieout.contract.runners.pytest_runner import HOOK_FILES
 from tieout.contract.snapshot import Files, describe_change, differing
 from tieout.contract.stages import committed
 from tieout.contract.stages.source import is_unreadable_code, new_faults, outline_of
-from tieout.old_syntax.grammars import grammar_for
-from tieout.old_syntax.outline import COMPUTED
+from tieout.filekinds import is_parsed
 
 
 def check(case: Case, candidate: Candidate) -> list[Check]:
@@ -45,7 +45,7 @@ def _stray(case: Case, files: Files, path: str) -> str | None:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(new.content)))
         if target.partition("/")[0] in ("", ".."):
             return "it is a link that leaves the tree"
-        if grammar_for(path) and not grammar_for(target):
+        if is_parsed(path) and not is_parsed(target):
             return "it is a link that passes another kind of file off as source"
     return None
 

@@ -10,8 +10,8 @@ from tieout.contract.model import Assertion, Kind
 from tieout.contract.paths import matches, parents
 from tieout.contract.result import Check, list_mismatch
 from tieout.contract.snapshot import Files, content_of
+from tieout.filekinds import suffix
 from tieout.files import decode_text
-from tieout.old_syntax.grammars import suffix
 
 
 class Rule(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tieout.contract.model import Assertion, Candidate, Case, Kind
+from tieout.contract.outline import Definition, Outline, Value
 from tieout.contract.result import Check
 from tieout.contract.stages import expected
 from tieout.contract.stages.source import new_faults, outline_of
-from tieout.old_syntax.outline import Definition, Outline, Value
 
 
 class Answer(NamedTuple):

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from tieout.contract.outline import Fault, Outline, outline
 from tieout.contract.snapshot import Files, content_of
 from tieout.filekinds import is_parsed, role_of
-from tieout.old_syntax.outline import Fault, Outline, outline
 
 _cached_outline = lru_cache(maxsize=256)(outline)
 

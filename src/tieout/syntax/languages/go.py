@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax import rules
+from tieout.syntax import literals, marks, rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import BINDINGS, Linking, Project, Target, relative, taken
+from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
 from tieout.syntax.testing import Testing, Tolerance
 
@@ -224,6 +225,17 @@ _TESTING = Testing(
     suppressions=r"//\s*(nolint|lint:ignore|#nosec)",
 )
 
+
+def _mark_type(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    kind = marks.field(node, "type")
+    if kind and kind.type == "struct_type":
+        yield "record", ""
+        for member in (each for group in parts(kind) for each in parts(group)):
+            names = [each for each in member.children_by_field_name("name") if each.is_named]
+            names = names or member.children_by_field_name("type")
+            yield from (("field", literals.text(each)) for each in names)
+
+
 LANGUAGE = Language(
     name="go",
     grammars={"": "tree_sitter_go:language"},
@@ -238,6 +250,12 @@ LANGUAGE = Language(
         unlisted=rb'(?m)^(import |\t)\. "',
     ),
     testing=_TESTING,
+    marks={
+        "type_spec": _mark_type,
+        "import_spec": lambda node: [("package", literals.text(marks.field(node, "path"))[1:-1])],
+        # The grammar takes a generic call with one argument, `first[int](items)`, for a conversion.
+        "type_conversion_expression": lambda node: [("callee", marks.last_name(marks.field(node, "type")))],
+    },
     rules=table(
         {
             "source_file var_declaration var_spec_list type_declaration import_declaration "

@@ -1,10 +1,14 @@
 """Java."""
 
+import re
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
-from tieout.syntax import rules
+from tieout.syntax import literals, marks, rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import BINDINGS, Linking
+from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts
 from tieout.syntax.testing import Testing
 
@@ -159,6 +163,26 @@ _TESTING = Testing(
     suppressions=r"@Suppress(FB)?Warnings|NOSONAR|NOPMD|CHECKSTYLE:\s*OFF",
 )
 
+
+def _mark_fields(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    words = (word.type for part in parts(node) if part.type == "modifiers" for word in part.children)
+    is_named_class = (
+        node.parent and node.parent.parent and node.parent.parent.type.endswith(("declaration", "body"))
+    )
+    if "static" not in words and is_named_class:
+        yield from (("field", marks.last_name(each)) for each in node.children_by_field_name("declarator"))
+
+
+def _mark_record(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    yield "record", ""
+    yield from (("field", marks.last_name(each)) for each in parts(marks.field(node, "parameters")))
+
+
+def _mark_import(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    for path in parts(node)[:1]:
+        yield "package", re.split(r"\.[A-Z]", literals.text(path))[0]
+
+
 LANGUAGE = Language(
     name="java",
     grammars={"": "tree_sitter_java:language"},
@@ -170,6 +194,12 @@ LANGUAGE = Language(
         bindings=(*BINDINGS, rb"[\w>\]] (?<!return )(?<!new )(?<!-> )NAME[(;]"),
     ),
     testing=_TESTING,
+    marks={
+        "field_declaration": _mark_fields,
+        "record_declaration": _mark_record,
+        "import_declaration": _mark_import,
+        "method_reference": lambda node: [("callee", literals.text(node.children[-1]))],
+    },
     rules=table(
         {
             "program block constructor_body class_body interface_body enum_body "

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax import rules
+from tieout.syntax import literals, marks, rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative, taken
+from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts, Routine, dotted
 from tieout.syntax.testing import Testing, Tolerance
 
-_INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])""")
+_INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])(?!\.(then|catch|finally)\()""")
 # A function that is handed to one of these is still called by the name of the variable.
 _MEMOS = ("useCallback", "memo", "forwardRef")
 _BUILT_INS = "fetch structuredClone btoa atob URL AbortController TextEncoder TextDecoder isNaN"
@@ -312,6 +313,37 @@ _TESTING = Testing(
     r"|biome-ignore|(istanbul|[cv]8) ignore",
 )
 
+
+def _mark_type(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    body = marks.field(node, "body", "value")
+    if body and body.type in ("interface_body", "object_type"):
+        yield "record", ""
+        members = (each for each in parts(body) if each.type == "property_signature")
+        yield from (("field", literals.text(marks.field(each, "name"))) for each in members)
+
+
+def _mark_fields(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    for member in parts(node):
+        value = marks.field(member, "value")
+        if member.type.endswith("field_definition") and not (value and "function" in value.type):
+            yield "field", literals.text(marks.field(member, "name", "property"))
+        for each in parts(marks.field(member, "parameters")):
+            if any(child.type in ("accessibility_modifier", "readonly") for child in each.children):
+                yield "field", literals.text(marks.field(each, "pattern"))
+
+
+def _mark_import(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    source, callee = marks.field(node, "source"), literals.text(marks.field(node, "function"))
+    if callee in ("require", "import"):
+        source = next(iter(parts(marks.field(node, "arguments"))), None)
+    elif not source and callee != "eval":
+        return
+    if (module := literals.literal(source) if source else None) is None:
+        yield "package", None
+    elif not (path := str(module.value).removeprefix("node:")).startswith("."):
+        yield "package", "/".join(path.split("/")[: 2 if path.startswith("@") else 1])
+
+
 LANGUAGE = Language(
     name="javascript",
     grammars={
@@ -336,6 +368,14 @@ LANGUAGE = Language(
         unlisted=rb"\.\.\.require|exports = require",
     ),
     testing=_TESTING,
+    marks={
+        **dict.fromkeys(("interface_declaration", "type_alias_declaration"), _mark_type),
+        **dict.fromkeys(
+            ("import_statement", "export_statement", "import_require_clause", "call_expression"), _mark_import
+        ),
+        "class_body": _mark_fields,
+        "function_signature": marks.named("signature", "name"),
+    },
     rules=table(
         {
             "program statement_block sequence_expression": rules.of("block"),

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from tieout.syntax import rules
+from tieout.syntax import literals, marks, rules
 from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import Linking, Project, Target, submodules
+from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts
 from tieout.syntax.testing import Testing
 
@@ -276,6 +277,37 @@ _TESTING = Testing(
     suppressions=r"#!?\[allow\(",
 )
 
+
+def _mark_struct(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    if node.type == "struct_item":
+        yield "record", ""
+    members = (each for each in parts(marks.field(node, "body")) if each.type == "field_declaration")
+    yield from (("field", marks.last_name(each)) for each in members)
+
+
+def _mark_crates(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    root, pending = node, [marks.field(node, "argument", "name")]
+    while root.parent:
+        root = root.parent
+    while pending:
+        if (each := pending.pop()) and parts(each):
+            pending += parts(each)[::-1] if each.type == "use_list" else parts(each)[:1]
+            continue
+        crate = literals.text(each)
+        is_own = crate in ("crate", "self", "super") or re.search(
+            rf"\bmod {re.escape(crate)}\s*[;{{]", literals.text(root)
+        )
+        if crate and not is_own and not crate[0].isupper():  # `use Shape::*` opens a type that is in scope.
+            yield "package", crate
+
+
+def _mark_call(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
+    """The arguments of a macro are bare tokens, so there a call is a name before a parenthesis."""
+    before = node.prev_sibling
+    if node.child_count and node.children[0].type == "(" and before and before.type == "identifier":
+        yield "callee", literals.text(before)
+
+
 LANGUAGE = Language(
     name="rust",
     grammars={"": "tree_sitter_rust:language"},
@@ -287,6 +319,13 @@ LANGUAGE = Language(
         reopens=rb"(?m)^\s*(unsafe )?impl\b",
     ),
     testing=_TESTING,
+    marks={
+        **dict.fromkeys(("struct_item", "union_item"), _mark_struct),
+        **dict.fromkeys(("use_declaration", "extern_crate_declaration"), _mark_crates),
+        "token_tree": _mark_call,
+        "mod_item": marks.named("scope"),
+        "self_parameter": lambda node: [("receiver", "self")],
+    },
     rules=table(
         {
             "source_file declaration_list field_declaration_list enum_variant_list": _items,

@@ -4,19 +4,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from tieout.syntax.literals import Value
+
 COMPUTED = "(computed at run time)"
 """Stands among the imports for one whose name cannot be read from the source."""
-
-
-class Value(NamedTuple):
-    """A literal with its type, so that 1, 1.0 and True differ."""
-
-    type: str
-    value: object
-
-    @classmethod
-    def of(cls, value: object) -> "Value":
-        return cls(type(value).__name__, value)
 
 
 class Fault(NamedTuple):

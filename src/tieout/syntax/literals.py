@@ -1,18 +1,32 @@
-"""The value of a literal in JavaScript, TypeScript, Go, Rust or Java."""
+"""The value of a literal as it is written, with its type."""
 
 import re
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tieout.old_syntax.outline.model import Value
-from tieout.old_syntax.outline.nodes import parts, text
-
 _WORDS = {"true": True, "false": False, "null": None, "nil": None, "null_literal": None}
-_INTEGERS = ("int_literal", "integer_literal")
-_FLOATS = ("float_literal", "decimal_floating_point_literal")
+_INTEGERS = ("int_literal", "integer_literal", "integer")
+_FLOATS = ("float_literal", "decimal_floating_point_literal", "float", "real_literal")
 _STRINGS = ("string", "string_literal", "char_literal", "character_literal", "rune_literal")
+_COMPUTED = re.compile("substitution|interpolation")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "b": "\b", "f": "\f", "v": "\v", "\n": ""}
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|(.))", re.S)
+
+
+class Value(NamedTuple):
+    """A literal with its type, so that 1, 1.0 and True differ."""
+
+    type: str
+    value: object
+
+    @classmethod
+    def of(cls, value: object) -> "Value":
+        return cls(type(value).__name__, value)
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
 
 
 def literal(node: Node) -> Value | None:
@@ -27,7 +41,7 @@ def literal(node: Node) -> Value | None:
         return _number(text(node).replace("_", "").lower(), is_float=kind in _FLOATS)
     if kind == "raw_string_literal":
         return Value.of(text(node).lstrip("br").strip("#")[1:-1])
-    if kind.endswith(_STRINGS) and all(part.type != "template_substitution" for part in parts(node)):
+    if kind.endswith(_STRINGS) and not any(_COMPUTED.search(part.type) for part in node.children):
         return Value.of(_ESCAPE.sub(_unescape, text(node).removeprefix("b")[1:-1]))
     if kind == "unary_expression" and node.children[0].type == "-" and node.children[-1].child_count == 0:
         inner = literal(node.children[-1])

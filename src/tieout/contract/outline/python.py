@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from threading import Lock
 from typing import TypeVar
 
-from tieout.old_syntax.outline.model import COMPUTED, Definition, Fault, Outline, Value
+from tieout.contract.outline.model import COMPUTED, Definition, Fault, Outline
+from tieout.syntax.literals import Value
 
 Key = TypeVar("Key")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tieout.old_syntax.outline import COMPUTED, Value, outline
+from tieout.contract.outline import COMPUTED, Value, outline
 
 # One program in each language: a constant, a record, a guarded function and a nested method.
 PROGRAMS = {
@@ -138,6 +138,8 @@ def test_a_fingerprint_ignores_comments_and_layout_only(path, old, new, same):
         ("a.js", "f", "function f() {}", "function f() {}\nf = g;"),
         ("a.js", "f", "function f([a]) {}", "function f([, a]) {}"),
         ("a.ts", "A.f", "class A { @auth f() {} }", "class A { f() {} }"),
+        ("a.js", "A.f", "class A { f() {} }", "class A { f() {} }\nA.prototype.f = g;"),
+        ("a.ts", "f", "function f(a: A);\nfunction f(a) {}", "function f(a: B);\nfunction f(a) {}"),
         ("a.rs", "f", "fn f() {}", "#[cfg(test)]\nfn f() {}"),
         ("A.java", "A.f", "class A { void f(int a) {} void f() {} }", "class A { void f() {} }"),
     ],
@@ -191,6 +193,17 @@ def test_each_language_has_its_kind_of_dataclass(path, source):
     assert (found.is_record, found.fields) == (True, ("x", "y"))
 
 
+def test_what_lowering_drops_is_still_outlined():
+    found = read("a.rs", "mod m { fn g() {} }\nfn f(a: A) -> B { assert!(a.clone()); Ok(a) }")
+    assert found.definitions.keys() == {"f"}
+    assert (found.calls.keys(), found.definitions["f"].if_depth) == ({"assert", "clone", "Ok"}, 0)
+    assert {"A", "B"} <= found.names.keys()
+
+
+def test_a_formatters_semicolon_leaves_a_fingerprint_alone():
+    assert read("a.js", "const f = () => 1").fingerprints == read("a.js", "const f = () => 1;\n").fingerprints
+
+
 @each_language
 def test_a_syntax_error_is_a_fault(path):
     assert read(path, PROGRAMS[path] + "\n)(").faults
@@ -202,7 +215,7 @@ def test_python_that_does_not_compile_is_a_fault(source):
 
 
 def test_an_unsupported_language_has_no_outline():
-    assert outline("a.rb", b"def f; end") is None
+    assert outline("a.lua", b"def f; end") is None
 
 
 @each_language
