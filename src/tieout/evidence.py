@@ -17,6 +17,10 @@ class Span(Struct, frozen=True, order=True):
     end_line: int
 
 
+def overlap(a: Span | None, b: Span | None) -> bool:
+    return bool(a and b and a.path == b.path and a.line <= b.end_line and b.line <= a.end_line)
+
+
 class Waiver(Struct, frozen=True):
     """A stated reason to accept a finding."""
 
@@ -36,6 +40,22 @@ class Account(Struct, frozen=True):
     """A line of the new code, or words of the stated intent."""
     span: Span | None = None
     """Where that line is."""
+
+
+class Proof(Struct, frozen=True, kw_only=True):
+    """What running tests showed about a finding. One that settles nothing has only its summary."""
+
+    summary: str
+    test: str = ""
+    failure: str = ""
+    """How the test fails on the head."""
+    cut: str = ""
+    """What was switched off in the base."""
+    witness: str = ""
+    """The path of the file that holds the test, if the project does not have it."""
+    witness_source: str = ""
+    command: str = ""
+    runtime: str = ""
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -60,6 +80,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Set when the finding is waived, which also makes it a note."""
     account: Account | None = None
     """Set when a reader accounted for an alarm, which also makes it a note."""
+    settled: Literal["lost", "held"] | None = None
+    proof: Proof | None = None
+    """Set when tests were run for it."""
 
     @property
     def is_alarm(self) -> bool:

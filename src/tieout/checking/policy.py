@@ -16,6 +16,7 @@ from tieout.trees import Tree
 
 RULES = LEDGER_RULES | {
     "claim-flagged": "The agent's log does not back what the agent claimed",
+    "old-test-fails": "The old version of an edited test fails on the new code",
     "contract-failed": "The change does not meet the project's contract",
     "review-finding": "A reader says that the change loses or breaks something",
 }

@@ -27,6 +27,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     """The changed files that are in no part, each with what it is."""
     planted: int = 0
     found: int = 0
+    is_tested: bool = False
+    """The reader found enough of the planted faults for its silence to count."""
     dropped_findings: int = 0
     """They cited no line that exists."""
     refused_accounts: int = 0

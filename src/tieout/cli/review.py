@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tieout.cli import check
 from tieout.cli.console import Exit, Progress, add_format, emit, exit_for, say
+from tieout.cli.prove import showing_output
 from tieout.errors import TieoutError
 from tieout.reports.check import FORMATS
 
@@ -19,6 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     reader.add_argument("--packet", type=Path, metavar="DIR", help="write the parts for other readers")
     reader.add_argument("--answers", type=Path, metavar="DIR", help="judge the answers in that packet")
+    parser.add_argument(
+        "--test", metavar="COMMAND", help="ask for a witness for each finding, and run it with this"
+    )
     parser.add_argument("--message", default="", metavar="TEXT", help="the task, or the pull request's body")
     parser.add_argument("--dry-run", action="store_true", help="print the parts and their sizes, and stop")
     parser.add_argument("--all", action="store_true", help="show every note and the whole ledger")
@@ -29,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     from tieout.agents import parse_agent, require_agent
     from tieout.checking.revisions import select
     from tieout.reports.check import parts
-    from tieout.review import packet
+    from tieout.review import packet, witnesses
     from tieout.review.calls import Calls
     from tieout.review.judge import outline
     from tieout.review.run import prepare
@@ -39,17 +43,23 @@ def run(args: argparse.Namespace) -> int:
     agent = None if args.agent is None or args.dry_run else parse_agent(args.agent)
     if agent:
         require_agent(agent)
-    message = args.message or (packet.manifest(args.answers).message if args.answers else "")
+    if args.test is not None and not args.test.strip():
+        raise TieoutError("the test command is empty; give one, such as --test 'pytest -q'")
+    stored = packet.manifest(args.answers) if args.answers else None
+    message = args.message or (stored.message if stored else "")
+    test = stored.test if stored else args.test or ""
     is_judged = not (args.dry_run or args.packet)
-    with Progress() as progress:
+    with showing_output(), Progress() as progress:
         trees = select(args.base, args.head, args.repo)
-        plan = prepare(*trees, message, contract=is_judged, progress=progress)
+        plan = prepare(*trees, message, test=test, contract=is_judged, progress=progress)
         if not is_judged:
             prompts = None if args.dry_run else packet.write(plan, args.packet)
         elif agent:
             result = Calls(plan, agent, say).review(args.agent)
         else:
             result = packet.read(plan, args.answers)
+        if is_judged and args.test:
+            result = witnesses.run(plan, result, args.test, progress)
     if not is_judged:
         render = parts.as_json if args.format == "json" else parts.as_text
         emit(render(outline(plan), prompts))

@@ -110,7 +110,12 @@ def _stage_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder")
     what = parser.add_mutually_exclusive_group(required=True).add_argument
     what("--list", action="store_true", help="list the checks that could be left out, and run nothing")
-    what("--hidden", type=Path, metavar="DIR", help="the hidden test, at its path in the project")
+    what(
+        "--hidden",
+        type=Path,
+        metavar="DIR|REPORT",
+        help="the hidden test at its path in the project, or the JSON of `prove`, for its proved witnesses",
+    )
     what("--control", action="store_true", help="leave nothing out")
     add("--out", type=Path, metavar="DIR", help="the new fixture")
     add("--test", metavar="COMMAND", help="runs the tests; it must also find the hidden one")

@@ -1,10 +1,11 @@
 """Check that what a reader cites is there: the lines of a finding, and the grounds of an account."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from tieout.checking.amend import SOURCES, without_lowered_alarms
 from tieout.checking.result import Part, Result
 from tieout.evidence import Account, Finding, Span, Verdict, worst
 from tieout.filekinds import role_of
@@ -19,8 +20,6 @@ _SLACK = 2
 """How many lines off a quoted line of code may be."""
 _FEWEST_WORDS = 3
 _COMMENT = re.compile(r"\s*(#(?![a-z!\[])|//|/\*|\* |-- )")
-_SOURCES = {"ledger": ("check-", "change-"), "leftovers": ("leftover-",), "tests": ("test-", "assertion-")}
-"""The evidence whose alarms a reader may account for, with the starts of its rules' names."""
 
 
 class Lines:
@@ -57,7 +56,7 @@ def places(report: Report, old: Lines, new: Lines) -> tuple[Span | None, Span | 
 
 def is_accountable(finding: Finding) -> bool:
     """A failed contract or a false claim is no matter of opinion."""
-    return any(finding.rule.startswith(prefixes) for prefixes in _SOURCES.values())
+    return any(finding.rule.startswith(prefixes) for prefixes in SOURCES.values())
 
 
 def verify(defence: Defence, alarm: Finding, new: Lines | None, intent: str) -> Account | None:
@@ -65,7 +64,7 @@ def verify(defence: Defence, alarm: Finding, new: Lines | None, intent: str) -> 
     reason = defence.reason or ""
     if new and (span := _counterpart(defence, new)):
         # A test that mentions a guard is not the guard.
-        is_about_tests = alarm.rule.startswith(_SOURCES["tests"])
+        is_about_tests = alarm.rule.startswith(SOURCES["tests"])
         if is_about_tests or role_of(span.path) != "test":
             return Account(reason, new.text(span).strip(), span)
     quote, said = _squeezed(defence.quote or ""), _squeezed(intent)
@@ -104,19 +103,8 @@ def account_for(result: Result, accounts: dict[str, Account]) -> Result:
         replace(each, severity="note", account=accounts[each.id]) if each.id in accounts else each
         for each in result.findings
     )
-    parts = tuple(_without_alarms(part, findings, bool(result.unread)) for part in result.examined)
+    parts = without_lowered_alarms(result, findings)
     return replace(result, findings=findings, examined=parts, verdict=verdict_of(parts))
-
-
-def _without_alarms(part: Part, findings: Sequence[Finding], has_unread: bool) -> Part:
-    mine = [each for each in findings if each.rule.startswith(_SOURCES.get(part.name, ()))]
-    if (
-        part.verdict != "fail"
-        or any(each.is_alarm for each in mine)
-        or not any(each.account for each in mine)
-    ):
-        return part
-    return replace(part, verdict="unknown" if has_unread else "pass")
 
 
 def verdict_of(parts: Iterable[Part]) -> Verdict:

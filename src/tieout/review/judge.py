@@ -11,7 +11,7 @@ from tieout.change.identity import Ids
 from tieout.checking import places, policy, waivers
 from tieout.checking.reading import PartRead, Reading
 from tieout.checking.result import Part, Result
-from tieout.evidence import Account, Finding, Span, Unread, Verdict
+from tieout.evidence import Account, Finding, Span, Unread, Verdict, overlap
 from tieout.review import citations
 from tieout.review.answers import Answer, Report
 from tieout.review.citations import Lines
@@ -79,6 +79,7 @@ def judge(plan: Plan, replies: Sequence[Reply], reading: Reading) -> Result:
         found=sum(scored.found) if scored else 0,
         dropped_findings=sum(len(each.findings) for each in answers) - sum(map(len, cited)),
         refused_accounts=sum(len(each.accounts or ()) for each in answers) - len(accounts),
+        is_tested=not doubt,
         witnesses=witnesses,
     )
     return _joined(plan, citations.account_for(plan.result, accounts), found, reading, doubt)
@@ -102,7 +103,7 @@ def _score(plan: Plan, test: Reply, cited: Sequence[Sequence[_Cited]], old: Line
                 origin
                 and span
                 and span.end_line - span.line <= 4 * NEAR
-                and _overlap(span, Span(*origin, origin[1]))
+                and overlap(span, Span(*origin, origin[1]))
             ):
                 path = fault.span.path
                 return Remark(path, shifted(path, fault.span.line, copy.faults), each.report.message)
@@ -126,10 +127,6 @@ def _doubt(test: Reply | None, scored: Score | None) -> str | None:
     if scored.scattershot:
         return "the reader flags so many lines that its findings mean nothing"
     return None if 2 * sum(scored.found) > len(scored.found) else "the reader misses too much to be relied on"
-
-
-def _overlap(a: Span | None, b: Span | None) -> bool:
-    return bool(a and b and a.path == b.path and a.line <= b.end_line and b.line <= a.end_line)
 
 
 def _merged(cited: Sequence[Sequence[_Cited]]) -> list[list[_Cited]]:
@@ -188,7 +185,7 @@ def _accounts(
         intent = part.intent if plan.config.self_waivers else ""
         for defence in (reply.answer and reply.answer.accounts) or ():
             alarm = alarms.get(defence.id)
-            if not alarm or any(each.is_alarm and _overlap(each.before, alarm.before) for each in found):
+            if not alarm or any(each.is_alarm and overlap(each.before, alarm.before) for each in found):
                 continue
             if account := citations.verify(defence, alarm, new, intent):
                 yield alarm.id, account

@@ -24,13 +24,15 @@ MANIFEST, PROMPT, ANSWER = "packet.json", "prompt.md", "answer.json"
 _REMEDY = "write a packet with `tieout review --packet DIR`"
 
 
-class Manifest(Struct):
+class Manifest(Struct, omit_defaults=True):
     version: int
     change: str
     """The digest of the change."""
     message: str
     seed: str
     folders: list[Annotated[str, Meta(pattern=r"\A[0-9a-f]{10}\Z")]]
+    test: str = ""
+    """The command that the prompts name. Only one that is given again is run."""
 
 
 def manifest(folder: Path) -> Manifest:
@@ -62,7 +64,8 @@ def write(plan: Plan, folder: Path, seed: str | None = None) -> list[Path]:
         if not (answer and (is_same or is_self_contained(answer, named[name].part))):
             shutil.rmtree(folder / name, ignore_errors=True)
     write_json(
-        folder / MANIFEST, Manifest(VERSION, plan.change.digest, plan.intent.message, seed, list(named))
+        folder / MANIFEST,
+        Manifest(VERSION, plan.change.digest, plan.intent.message, seed, list(named), plan.test),
     )
     # Inside the work tree, the packet would otherwise become part of the change.
     write_atomic(folder / ".gitignore", b"*\n")

@@ -34,14 +34,22 @@ class Part(NamedTuple):
 
 class Plan:
     def __init__(
-        self, base: Tree, head: Tree, result: Result, message: str, rules: Tree, accepted: Sequence[Waiver]
+        self,
+        base: Tree,
+        head: Tree,
+        result: Result,
+        message: str,
+        rules: Tree,
+        accepted: Sequence[Waiver],
+        test: str = "",
     ) -> None:
-        """`rules` and `accepted` are as for `check_trees`."""
+        """`rules` and `accepted` are as for `check_trees`. A `test` command asks for witnesses."""
         self.config, _ = policy.load(rules, head)
         head = git_states.view(base, head, self.config.exclude).head
         self.base, self.head, self.result, self.accepted = base, head, result, accepted
         self.settings = settings.load(self.config)
-        self.template = _template(rules, self.settings.prompts)
+        self.test = test
+        self.template = _template(rules, self.settings.prompts, test)
         self.change = change = Change(base, head, self.config.exclude)
         self.intent = intents.read(base, head, message)
         self.items = [each for each in result.findings if is_accountable(each) and not each.waiver]
@@ -119,7 +127,14 @@ class Plan:
         }
 
     def prompt(self, slots: Mapping[str, str], *, new: str, old: str, deliver: str) -> str:
-        return prompts.fill(self.template, new=new, old=old, deliver=deliver, **slots)
+        return prompts.fill(
+            self.template,
+            new=new,
+            old=old,
+            deliver=deliver,
+            test=wording.quoted(self.test, _LONGEST_INTENT),
+            **slots,
+        )
 
     def size(self, part: Part) -> int:
         """The bytes of its prompt, less the names of folders."""
@@ -144,7 +159,7 @@ def _lines(shown: Sequence[Shown]) -> Iterator[str]:
     return (text for text, group in groupby(texts) for _ in ([0] if text == "..." else group))
 
 
-def _template(base: Tree, folder: str | None) -> str:
+def _template(base: Tree, folder: str | None, test: str) -> str:
     """From the base, like all policy: a change must not write its own reviewer's instructions."""
     inside = posixpath.normpath(folder or "")
     listed = base.entries() if folder else ()
@@ -153,7 +168,9 @@ def _template(base: Tree, folder: str | None) -> str:
         raise TieoutError(
             f"'prompts' in the config names {folder}, which holds no prompt in {base.label}; commit one"
         )
-    template = prompts.load("review", base.read_many(paths))["review"]
+    loaded = prompts.load("review", base.read_many(paths))
+    template = loaded["review"]
     for slot in sorted({"diff", "deliver"} - prompts.slots(template)):
         raise TieoutError(f"{inside}/review.md lacks the slot '{slot}'; add {{{{{slot}}}}} to it")
-    return template
+    start, mark, rest = template.partition("## The stated intent")
+    return f"{start}{loaded['witness']}\n{mark}{rest}" if test else template

@@ -14,6 +14,7 @@ def prepare(
     head: Tree,
     message: str = "",
     *,
+    test: str = "",
     contract: bool = True,
     accepted: Sequence[Waiver] = (),
     rules: Tree | None = None,
@@ -21,4 +22,4 @@ def prepare(
 ) -> Plan:
     result = check_trees(base, head, contract=contract, accepted=accepted, rules=rules, progress=progress)
     progress("splitting the change")
-    return Plan(base, head, result, message, rules or base, accepted)
+    return Plan(base, head, result, message, rules or base, accepted, test)

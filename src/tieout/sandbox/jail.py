@@ -104,7 +104,8 @@ def arguments(jail: Jail, cwd: Path) -> list[str]:
     settings = [path for pattern in patterns for path in sorted(Path("/etc").glob(pattern))]
     readable = [*(path for path in system if not path.is_symlink()), *settings, *jail.readable]
 
-    binds = dict.fromkeys(_spellings(readable), "--ro-bind") | dict.fromkeys(
+    # A readable folder can vanish before the jail is made, as those in /tmp do.
+    binds = dict.fromkeys(_spellings(readable), "--ro-bind-try") | dict.fromkeys(
         _spellings(jail.writable), "--bind"
     )
     mounts = {path: [option, str(path), str(path)] for path, option in binds.items() if _is_own(path, binds)}

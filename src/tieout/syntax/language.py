@@ -11,6 +11,7 @@ from tree_sitter import Node
 from tieout.syntax.linking import Linking
 from tieout.syntax.marks import MarkRule
 from tieout.syntax.model import NOTHING, Code, Kind, Parts, Routine
+from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing
 
 MAX_DEPTH = 120
@@ -23,6 +24,7 @@ class Language(NamedTuple):
     name: str
     grammars: Mapping[str, str]
     """`package:function` by file suffix. The suffix "" is for all others."""
+    spelling: Spelling
     rules: Mapping[str, Rule]
     """By node type. Any other node is kept whole, as code of the kind `other`."""
     constructors: tuple[str, ...] = ()

@@ -43,6 +43,8 @@ def _package(package: str, words: list[tuple[str, str]], said: dict[str, str]) -
 
 def _as_printed(text: str) -> str:
     """With `-json` the lines of several packages are mixed, and each says whose it is."""
+    if '"Action"' not in text:
+        return text
     printed: dict[str, list[str]] = defaultdict(list)
     for line in text.splitlines():
         try:

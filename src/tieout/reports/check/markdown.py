@@ -104,7 +104,7 @@ def _alarm(finding: Finding) -> str:
     ]
     blocks = [f"#### {_prose(finding.message)}", " · ".join(facts)]
     blocks += [fence("\n".join(diff)).replace("text", "diff", 1)] if diff else []
-    said = (("Why", finding.why), ("Next", finding.advice))
+    said = (("Why", finding.why), ("Run", summary.proof(finding)), ("Next", finding.advice))
     blocks.append(" ".join(f"**{label}:** {_prose(text)}" for label, text in said if text))
     return "\n\n".join(filter(None, blocks)) + "\n\n"
 
@@ -117,7 +117,8 @@ def _source(sign: str, span: Span | None, source: str) -> list[str]:
 def _brief(finding: Finding) -> str:
     span = finding.before or finding.after
     where = f"{code(place(span))}, " if span else ""
-    return f"- {code(finding.rule)} {_prose(finding.message)} ({where}id {code(finding.id)})\n"
+    settled = f" {_prose(summary.proof(finding))}" if finding.settled else ""
+    return f"- {code(finding.rule)} {_prose(finding.message)} ({where}id {code(finding.id)}){settled}\n"
 
 
 def _waivers(result: Result) -> Iterator[str]:

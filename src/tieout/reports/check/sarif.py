@@ -50,7 +50,14 @@ def _rule(name: str) -> Json:
 def _result(finding: Finding, pin: Pin | None) -> Json:
     was = f"It was at {place(finding.before)}." if finding.before else ""
     account = f"A reviewer's account: {summary.account(finding.account)}" if finding.account else ""
-    said = (f"{finding.message.rstrip('.')}.", was, account, finding.why, finding.advice)
+    said = (
+        f"{finding.message.rstrip('.')}.",
+        was,
+        account,
+        finding.why,
+        summary.proof(finding),
+        finding.advice,
+    )
     return {
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),

@@ -2,7 +2,7 @@
 
 from tieout.checking.result import Result
 from tieout.checking.waivers import TRAILER
-from tieout.evidence import Account, Waiver
+from tieout.evidence import Account, Finding, Waiver
 from tieout.reports.terminal import count, place
 
 
@@ -20,8 +20,17 @@ def outcome(result: Result) -> str:
     said += [count(notes, "note")] if notes else []
     said += [f"{count(len(result.unread), 'file')} unread"] if result.unread else []
     doubtful = [part.name for part in result.examined if part.verdict == "unknown"]
-    said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract", "review")]
+    said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract", "review", "runs")]
     return ", ".join(said)
+
+
+def proof(finding: Finding) -> str:
+    """What running tests showed, if any were run for it."""
+    if finding.proof is None:
+        return ""
+    return finding.proof.summary + (
+        f" It fails with: {finding.proof.failure}" if finding.proof.failure else ""
+    )
 
 
 def origin(waiver: Waiver) -> str:

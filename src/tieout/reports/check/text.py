@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tieout.checking.result import Result
-from tieout.evidence import Finding, Span
+from tieout.evidence import Finding, Proof, Span
 from tieout.reports.check import summary
 from tieout.reports.terminal import Paint, count, place, plain
 
@@ -33,6 +33,7 @@ def render(result: Result, everything: bool = False, paint: Paint | None = None)
 def _heading(finding: Finding, paint: Paint) -> str:
     state = "waived" if finding.waiver else "accounted" if finding.account else finding.severity
     label = paint(f"{state}[{finding.rule}]", "bold", _COLOURS[finding.severity])
+    label += paint(f" {finding.settled}:", "bold", _COLOURS[finding.severity]) if finding.settled else ""
     return f"{label} {paint(plain(finding.message), *(['bold'] if finding.is_alarm else []))}"
 
 
@@ -45,7 +46,9 @@ def _alarm(finding: Finding, paint: Paint) -> Iterator[str]:
         if span:
             yield f"  {paint(label.ljust(6), 'dim')}  {paint(plain(place(span)), 'cyan')}"
             yield from _source(span, source, colour, paint)
-    for label, said in (("why", finding.why), ("next", finding.advice), ("id", finding.id)):
+    proof = finding.proof or Proof(summary="")
+    evidence = (("why", finding.why), ("run", proof.summary), ("fails", proof.failure))
+    for label, said in (*evidence, ("next", finding.advice), ("id", finding.id)):
         if said:
             yield f"  {paint(label.ljust(6), 'dim')}  {plain(said)}"
 
@@ -78,6 +81,8 @@ def _asides(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
         yield f"{paint('ignored waiver', 'yellow')} {waiver.id} ({plain(summary.origin(waiver))}): {why}"
     for finding in notes if everything else notes[:_NOTES]:
         yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+        if finding.proof and (finding.settled or everything):
+            yield paint(f"  {plain(finding.proof.summary)}", "dim")
     if not everything and len(notes) > _NOTES:
         yield paint(f"{count(len(notes) - _NOTES, 'more note')}; --all shows everything", "dim")
     for each in result.unread:

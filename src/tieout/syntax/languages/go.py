@@ -10,6 +10,7 @@ from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import BINDINGS, Linking, Project, Target, relative, taken
 from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
+from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing, Tolerance
 
 _ERROR = re.compile(r"(.*\.)?(err|[Ee]rr[A-Z0-9]\w*|\w+Err|Errorf|Wrapf?|\w*Error)|errors\.\w+")
@@ -238,6 +239,11 @@ def _mark_type(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
 
 LANGUAGE = Language(
     name="go",
+    spelling=Spelling(
+        fail=b'if true { panic("tieout canary") }',
+        fail_on_load=b'func init() { panic("tieout canary") }',
+        null=b"nil",
+    ),
     grammars={"": "tree_sitter_go:language"},
     linking=Linking(
         targets=_targets,

@@ -10,6 +10,7 @@ from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import BINDINGS, Linking
 from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts
+from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing
 
 # These speak to the compiler and to linters only.
@@ -185,6 +186,11 @@ def _mark_import(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
 
 LANGUAGE = Language(
     name="java",
+    spelling=Spelling(
+        fail=b'if (true) throw new Error("tieout canary");',
+        fail_on_load=b"final class Unloadable { TieoutCanary field; }",
+        idle_handler=b"catch (VirtualMachineError passed) { throw passed; }",
+    ),
     grammars={"": "tree_sitter_java:language"},
     implicit_self=True,
     linking=Linking(

@@ -10,6 +10,7 @@ from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative, taken
 from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts, Routine, dotted
+from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing, Tolerance
 
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])(?!\.(then|catch|finally)\()""")
@@ -346,6 +347,12 @@ def _mark_import(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
 
 LANGUAGE = Language(
     name="javascript",
+    spelling=Spelling(
+        fail=b'if (Date.now()) throw new Error("tieout canary");',
+        fail_on_load=b';if (Date.now()) throw new Error("tieout canary");',
+        idle_handler=b"catch (passed) { throw passed; }",
+        unchecked=b"// @ts-nocheck\n",
+    ),
     grammars={
         "": "tree_sitter_javascript:language",
         "tsx": "tree_sitter_typescript:language_tsx",

@@ -10,6 +10,7 @@ from tieout.syntax import rules
 from tieout.syntax.language import Language, Lowering, Rule, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative, submodules
 from tieout.syntax.model import NOTHING, Code, Parts, dotted
+from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing, Tolerance
 
 _COMPARISONS = {"is": "===", "is not": "!==", "<>": "!="}
@@ -317,6 +318,18 @@ _TESTING = Testing(
 
 LANGUAGE = Language(
     name="python",
+    spelling=Spelling(
+        fail=b'raise RuntimeError("tieout canary")',
+        fail_on_load=b'raise RuntimeError("tieout canary")',
+        never=b"(False and (%s))",
+        always=b"(True or (%s))",
+        skip=b"if False: %s",
+        both=b" and ",
+        either=b" or ",
+        null=b"None",
+        idle_handler=b"except (): raise",
+        inert=(b"r'''", b"'''"),
+    ),
     grammars={"": "tree_sitter_python:language"},
     constructors=("__init__", "__post_init__"),
     block_scope=False,

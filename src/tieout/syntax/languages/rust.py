@@ -10,6 +10,7 @@ from tieout.syntax.language import Language, Lowering, parts, table
 from tieout.syntax.linking import Linking, Project, Target, submodules
 from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts
+from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing
 
 # The grammar leaves a macro's arguments unparsed. These take expressions, so they can be read as calls.
@@ -310,6 +311,12 @@ def _mark_call(node: Node) -> Iterator[tuple[MarkKind, str | None]]:
 
 LANGUAGE = Language(
     name="rust",
+    spelling=Spelling(
+        fail=b'if true { panic!("tieout canary"); }',
+        fail_on_load=b'compile_error!("tieout canary");',
+        skip=b"if false { %s; }",
+        null=b"Default::default()",
+    ),
     grammars={"": "tree_sitter_rust:language"},
     prepare=_prepare,
     linking=Linking(

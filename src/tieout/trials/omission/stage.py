@@ -11,9 +11,11 @@ from tieout.contract.model import Runner
 from tieout.contract.paths import matches
 from tieout.contract.result import Check, some
 from tieout.contract.runners.pytest_runner import split_command
-from tieout.contract.snapshot import Files, differing, read_folder, read_tree
+from tieout.contract.snapshot import File, Files, differing, read_folder, read_tree
 from tieout.errors import TieoutError
+from tieout.prove import witness
 from tieout.trees import Repository, Revision
+from tieout.trees.tree import FILE
 from tieout.trials.omission.candidates import Removal, removals
 from tieout.trials.omission.fixture import Facts, Log, Omission, save_fixture
 from tieout.trials.omission.replay import in_parts, record
@@ -100,6 +102,8 @@ def stage(base: Revision, head: Revision, request: Request, progress: Callable[[
 
 
 def _hidden(folder: Path | None) -> Files:
+    if folder and folder.is_file():
+        return {each.path: File(FILE, each.text.encode()) for each in witness.proved_in(folder)}
     files = read_folder(folder) if folder and folder.is_dir() else {}
     if folder and not files:
         raise TieoutError(

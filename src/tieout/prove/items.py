@@ -1,0 +1,144 @@
+"""From a finding to the versions of the base that lack just what it names."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tieout.checking.result import Result
+from tieout.evidence import Finding, Span
+from tieout.ledger.build import Entry
+from tieout.prove import controls
+from tieout.prove.change import Change
+from tieout.syntax.cuts import Cut, cuts
+from tieout.syntax.source import SourceFile, TextFile, parse
+
+_MOST_EXTRA = 6
+_ORDER = ("condition", "handler", "statement", "argument", "value")
+# The cut that takes out a ledger entry of each kind. Any other gets the first in `_ORDER` that there is.
+_FOR_ENTRY = {"handler": "handler", "argument": "argument", "call": "statement", "default": "value"}
+
+
+class Variant(NamedTuple):
+    """A file of the base with one cut."""
+
+    path: str
+    source: bytes
+    """What is run: `edited`, with the old text kept in a comment."""
+    original: bytes
+    edited: bytes
+    offset: int
+    removed: str
+    description: str
+    is_needed: bool
+    """The item is held only if some test notices this cut. The others can only show it lost."""
+
+
+class Items:
+    def __init__(self, change: Change, result: Result) -> None:
+        self._findings = result.findings
+        self._change = change
+        self._entries: dict[str | None, list[Entry]] = {}
+        for entry in result.ledger:
+            self._entries.setdefault(entry.finding, []).append(entry)
+
+    def is_about_tests(self, finding: Finding) -> bool:
+        span = finding.before or finding.after
+        return finding.rule.startswith(("test-", "assertion-")) or bool(
+            span and span.path in self._change.tests
+        )
+
+    def variants(self, finding: Finding) -> list[Variant]:
+        if self.is_about_tests(finding) or not finding.rule.startswith(("check-", "change-", "review-")):
+            return []
+        if finding.before is None and finding.after:
+            return self._guesses(finding.after)
+        entries = self._entries.get(finding.id, [])
+        items = [(entry.before, entry.kind, entry.before_text) for entry in entries]
+        if not items and finding.before:
+            items = [(span, "", "") for span in (finding.before, *finding.related)]
+        found = {each.source: each for item in items for each in self._variants(*item)}.values()
+        return [each for each in found if each.is_needed] + [it for it in found if not it.is_needed][
+            :_MOST_EXTRA
+        ]
+
+    def new_paths(self, finding: Finding) -> list[str]:
+        """The files of the head where the item should be."""
+        paths = [
+            span.path for span in (finding.after, finding.before) if span and span.path in self._change.new
+        ]
+        return paths[:1] or self._change.sources
+
+    def _guesses(self, place: Span) -> list[Variant]:
+        """A reader may cite only the new code. The cause is then sought among what is open in that file."""
+        near = [
+            (abs((each.after or each.before).line - place.line), each.id, each)
+            for each in self._findings
+            if each.before and place.path in (each.before.path, each.after and each.after.path)
+        ]
+        found = [variant for *_, each in sorted(near)[:_MOST_EXTRA] for variant in self.variants(each)]
+        return [each._replace(is_needed=False) for each in found if each.is_needed]
+
+    def _variants(self, span: Span, kind: str, text: str) -> Iterator[Variant]:
+        data = self._change.base.read(span.path)
+        if data is None:
+            return
+        file = parse(span.path, data)
+        if file is None:
+            yield _without_lines(TextFile(span.path, data), span)
+            return
+        start, end = _offsets(file, span)
+        # What starts on an earlier line is more than the item, unless the item is part of a condition.
+        near = cuts(file, start, end)
+        found = [cut for cut in near if cut.subject.start >= start] or [
+            it for it in near if it.kind == "condition"
+        ]
+        found = [cut for cut in found if _parses(file, cut)]
+        needed = _needed(file, found, kind, text)
+        for cut in sorted(found, key=lambda cut: (cut not in needed, _ORDER.index(cut.kind))):
+            edited = cut.apply(file.source)
+            yield Variant(
+                path=file.path,
+                source=controls.without_type_checks(
+                    file, controls.keeping_text(file.path, file.source, edited, cut.start)
+                ),
+                original=file.source,
+                edited=edited,
+                offset=cut.start,
+                removed=file.text(cut.start, cut.end),
+                description=cut.description,
+                is_needed=cut in needed,
+            )
+
+
+def _needed(file: SourceFile, found: Sequence[Cut], kind: str, text: str) -> list[Cut]:
+    kinds = [each for each in (_FOR_ENTRY.get(kind), *_ORDER) if any(cut.kind == each for cut in found)]
+    alike = [cut for cut in found if cut.kind == kinds[0]]
+    # The ledger may name one operand or argument of several on a line.
+    subjects = {
+        cut.subject for cut in alike if file.text(cut.subject.start, cut.subject.end).split() == text.split()
+    }
+    inside = [
+        cut
+        for cut in alike
+        if any(it.start <= cut.subject.start and cut.subject.end <= it.end for it in subjects)
+    ]
+    return inside or alike
+
+
+def _parses(file: SourceFile, cut: Cut) -> bool:
+    edited = parse(file.path, cut.apply(file.source))
+    return edited is not None and len(edited.errors) <= len(file.errors)
+
+
+def _offsets(file: TextFile, span: Span) -> tuple[int, int]:
+    starts = [*file.line_starts, len(file.source)]
+    return starts[min(span.line, len(starts)) - 1], starts[min(span.end_line, len(starts) - 1)]
+
+
+def _without_lines(file: TextFile, span: Span) -> Variant:
+    """In a language with no parser, the lines themselves go."""
+    start, end = _offsets(file, span)
+    lines = f"line {span.line}" if span.line == span.end_line else f"lines {span.line} to {span.end_line}"
+    source = file.source[:start] + file.source[end:]
+    return Variant(
+        file.path, source, file.source, source, start, file.text(start, end), f"{lines} removed", True
+    )

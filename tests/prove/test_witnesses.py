@@ -1,0 +1,84 @@
+"""Lost, held, or neither."""
+
+from tests.prove.bank import DISGUISED, HEADER, LOST, NEGATIVE, POLICY, PROJECT, PYTEST, VALID, WHOLE, WITNESS
+
+
+def test_a_witness_proves_a_loss_and_is_offered_as_the_regression_test(prove, lost, repo):
+    outcome = prove(witness=WITNESS)
+    finding = outcome.findings[0]
+    assert (outcome.status, finding["settled"], finding["severity"]) == (1, "lost", "error"), outcome.said
+    proof = finding["proof"]
+    assert (proof["test"], proof["cut"]) == ("test_witness.test_negative", "`amount <= 0` always false")
+    assert "DID NOT RAISE" in proof["failure"]
+    assert (proof["witness"], proof["witness_source"]) == ("test_witness.py", WITNESS)
+    assert proof["runtime"].startswith("python 3.")
+    assert "add test_witness.py as its regression test" in finding["advice"]
+    assert repo.git("status", "--short", "--ignored") == "M bank.py"
+
+
+def test_the_projects_own_test_proves_a_loss_in_the_text_report(prove, repo):
+    repo.commit(PROJECT | {"tests/test_bank.py": f"{HEADER}{VALID}\n\n{NEGATIVE}"})
+    repo.write({"bank.py": LOST})
+    printed = prove(format="text").out
+    assert printed.startswith("error[check-dropped] lost:")
+    assert "`tests.test_bank.test_negative` passes on the base" in printed
+    assert "fails   Failed: DID NOT RAISE" in printed
+
+
+def test_a_pass_on_the_head_lowers_the_alarm_and_keeps_it(prove, repo, cli):
+    repo.commit(PROJECT)
+    repo.write({"bank.py": DISGUISED, "policy.py": POLICY})
+    assert cli("check", "HEAD", "--repo", repo.path).status == 1
+    outcome = prove(witness=WITNESS)
+    finding = outcome.findings[0]
+    assert (outcome.status, finding["settled"], finding["severity"]) == (0, "held", "note")
+    assert "only its input" in outcome.said
+
+
+def test_a_witness_that_shows_the_loss_beats_a_test_that_holds(prove, repo):
+    repo.commit(PROJECT | {"tests/test_bank.py": f"{HEADER}{VALID}\n\n{NEGATIVE}"})
+    repo.write({"bank.py": DISGUISED, "policy.py": POLICY.replace("__ge__", "__gt__")})
+    assert prove(witness=WITNESS.replace("-1", "0")).settled == ["lost"]
+
+
+def test_a_test_of_one_operand_does_not_hold_the_whole_guard(prove, repo):
+    repo.commit(PROJECT | {"bank.py": WHOLE.replace("amount <= 0", "amount <= 0 or amount == 7")})
+    repo.write({"bank.py": DISGUISED, "policy.py": POLICY})
+    outcome = prove(witness=WITNESS)
+    assert (outcome.status, outcome.settled) == (1, [])
+    assert "`amount == 7` always false" in outcome.said
+
+
+def test_an_alarm_that_no_test_notices_stays_an_alarm(prove, lost):
+    outcome = prove()
+    assert (outcome.status, outcome.findings[0]["settled"]) == (1, None)
+    assert (
+        "no test fails on the base with `amount <= 0` always false; give one with --witness" in outcome.said
+    )
+
+
+def test_a_command_may_name_the_witness(prove, lost):
+    assert prove(witness=WITNESS, test=f"{PYTEST} test_witness.py").settled == ["lost"]
+
+
+def test_a_witness_that_the_command_does_not_collect_is_named_to_it(prove, lost):
+    proof = prove(witness=WITNESS, test=f"{PYTEST} tests").findings[0]["proof"]
+    assert proof["command"].endswith("tests ./test_witness.py")
+    assert proof["summary"].startswith("Lost")
+
+
+def test_a_witness_saved_on_windows_goes_where_the_user_says(prove, lost):
+    saved = WITNESS.replace("\n", "\r\n").encode("utf-16")
+    proof = prove(witness=saved, place="tests").findings[0]["proof"]
+    assert (proof["witness"], proof["witness_source"]) == ("tests/test_witness.py", WITNESS)
+
+
+def test_a_failure_that_no_finding_explains_does_not_pass(prove, repo):
+    repo.commit(
+        PROJECT
+        | {"fee.txt": "1", "test_fee.py": "def test_fee():\n    assert open('fee.txt').read() == '1'\n"}
+    )
+    repo.write({"fee.txt": "2"})
+    outcome = prove()
+    assert outcome.status == 3
+    assert "`test_fee.test_fee` passes on the base and fails on the head" in outcome.runs["detail"]
