@@ -15,11 +15,18 @@ def findings(before, after):
     trees = (
         Memory({path: dedent(text).lstrip("\n").encode() for path, text in side.items()}) for side in sides
     )
-    inventory = Inventory(*trees)
-    successors = Successors(inventory.old.units(), inventory.new.units())
-    found = [each.finding for each in weakening.find(inventory, successors, Search(inventory))]
-    assert inventory.unread == []
+    found, unread = judged(*trees)
+    assert unread == []
     return found
+
+
+def judged(base, head):
+    """The findings, and what could not be read."""
+    inventory = Inventory(base, head)
+    successors = Successors(inventory.old.units(), inventory.new.units())
+    return [
+        each.finding for each in weakening.find(inventory, successors, Search(inventory))
+    ], inventory.unread
 
 
 def alarms(before, after):

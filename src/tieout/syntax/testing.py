@@ -81,6 +81,8 @@ class Testing(NamedTuple):
     """A call that makes a list or a row of its arguments."""
     each: str = r"forEach|for_each|each|map"
     """A method that calls a function with each item."""
+    adds: str = r"append|push|add"
+    """A method that adds to a list."""
 
     # What stops it from running.
     skips: str = ""
@@ -97,7 +99,7 @@ class Testing(NamedTuple):
     overrides: str = ""
     """In a setup file, what is called or assigned to drop tests or to overrule their results."""
     platforms: str = (
-        r"(?i)platform|version|\bos\b(?!\.(getenv|environ))|windows|\bwin(32)?\b|darwin|linux|arch"
+        r"(?i)platform|version|\bos\b(?!\.(getenv|environ))|windows|\bwin(32)?\b|darwin|linux|\barch|PY_?\d"
     )
     """Searched for in a condition: it asks where the test runs."""
     always: str = ""

@@ -6,7 +6,7 @@ from tieout.change.inventory import Inventory
 from tieout.change.ranked import Ranked
 from tieout.change.search import Search
 from tieout.change.successors import Successors
-from tieout.weakening import tests
+from tieout.weakening import gate, special_cases, suppressions, tests
 from tieout.weakening.cause import Cause
 from tieout.weakening.report import Report
 from tieout.weakening.suite import Suite
@@ -14,6 +14,10 @@ from tieout.weakening.suite import Suite
 
 def find(inventory: Inventory, successors: Successors, search: Search) -> Iterator[Ranked]:
     """`successors` are those of the source: `Successors(inventory.old.units(), inventory.new.units())`."""
-    report, cause, suite = Report(), Cause(inventory, successors), Suite(inventory)
+    report, cause = Report(), Cause(inventory, successors)
+    suite = Suite(inventory, is_brief=cause.exists)
     tests.find(suite, cause, report)
+    special_cases.find(successors, suite, search, report)
+    gate.find(inventory, report)
+    suppressions.find(inventory, report)
     return iter(report.found)

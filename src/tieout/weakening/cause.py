@@ -36,9 +36,13 @@ class Cause:
         )
         if any(not _NO_BEHAVIOUR.search(path) for path in others) or inventory.unread:
             return True
-        if any(not _is_same(old, successors.of.get(old)) for old in successors.old):
+        olds, news = (
+            [each for each in side if filekinds.role_of(each.file.path) != "test"]
+            for side in (successors.old, successors.new)
+        )
+        if any(not _is_same(old, successors.of.get(old)) for old in olds):
             return True
-        if any(successors.is_fresh(new) and (new.kind != "variable" or new.owner) for new in successors.new):
+        if any(successors.is_fresh(new) and (new.kind != "variable" or new.owner) for new in news):
             return True
         files = ((file, inventory.new.files.get(path)) for path, file in inventory.old.files.items())
         return any(

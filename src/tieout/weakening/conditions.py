@@ -21,6 +21,7 @@ _MARGINS = {
     **dict.fromkeys(("rel", "rel_tol", "rtol", "max_relative"), "relative"),
     **dict.fromkeys(("places", "decimal"), "digits"),
 }
+_QUANTIFIERS = {"all": "and", "any": "or"}
 _MESSAGES = ("msg", "message", "err_msg")
 _EMPTY = (term("list").key, term("record").key, literal("").key)
 _UNARY = ("true", "false", "null", "present", "empty")
@@ -144,6 +145,8 @@ class Reader:
         callee, *arguments = call.kids
         if callee.text in ("bool", "Boolean") and len(arguments) == 1:
             return list(self.truth(arguments[0], holds))
+        if callee.text in _QUANTIFIERS and len(arguments) == 1 and (tests := _elements(arguments[0])):
+            return list(self.truth(term(_QUANTIFIERS[callee.text], "", *tests), holds))
         if self._tolerance(call) and len(arguments) > 1:
             return [self._near(call.path, arguments, holds)]
         relation, sign = relation_of(callee.text, self.testing)
@@ -211,6 +214,13 @@ class Reader:
 
     def takes_expected(self, matcher: str) -> bool:
         return relation_of(matcher, self.testing)[0] not in _UNARY
+
+
+def _elements(value: Term) -> list[Term]:
+    """What a comprehension makes."""
+    if value.kind in ("collect", "loop"):
+        return [each for kid in value.kids for each in _elements(kid)]
+    return list(value.kids) if value.text == "yield" else []
 
 
 def _is_margin(argument: Term) -> bool:

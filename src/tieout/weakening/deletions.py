@@ -27,6 +27,7 @@ class Deletions:
     def gone(self, old: Test) -> None:
         cause = self.cause
         is_retired = any(name.decode() in cause.removed for name in old.names)
+        is_renamed = any(name.decode() in cause.renamed for name in old.names) and self.suite.arrivals
         is_file_gone = self.suite.inventory.changes.get(old.file.path, (None, True))[1] is None
         if (
             is_retired
@@ -41,7 +42,7 @@ class Deletions:
                 "The source lost something that it names, so it may have gone with its feature.",
                 False,
             )
-        elif cause.exists and self._is_replaced(old):
+        elif cause.exists and (is_renamed or self._is_replaced(old)):
             why, is_alarm = "The source changed, and new tests that are like it took its place.", False
         self._by_file.setdefault(old.file.path, {})[old] = why, is_alarm
 

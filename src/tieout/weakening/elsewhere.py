@@ -1,8 +1,7 @@
 """Whether an assertion that left its test lives on: in another test, or in other words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence, Set
 
 from tieout.syntax.words import names_in
 from tieout.weakening.conditions import about
@@ -42,6 +41,7 @@ def words_in(assertion: Assertion) -> set[bytes]:
 class Elsewhere:
     def __init__(self, suite: Suite, renamed: dict[str, str]) -> None:
         self.suite, self.renamed = suite, renamed
+        self._index: dict[bytes, list[Test]] = {}
         self._gains: dict[Test, list[Assertion]] = {}
 
     def gained(self, new: Test) -> list[Assertion]:
@@ -55,23 +55,23 @@ class Elsewhere:
             self._gains[new] = without(live(after), live(before)) if runs else []
         return self._gains[new]
 
-    @cached_property
-    def _index(self) -> dict[bytes, list[Test]]:
-        found: dict[bytes, list[Test]] = {}
-        for test in self.suite.arrivals:
+    def _learn(self, tests: list[Test]) -> None:
+        for test in tests:
             for word in self.suite.reach(test):
-                found.setdefault(word, []).append(test)
-        return found
+                self._index.setdefault(word, []).append(test)
 
-    def likely(self, words: Iterable[bytes], old: Test) -> list[Test]:
+    def likely(self, words: Set[bytes], old: Test) -> list[Test]:
         """The new or changed tests that share the rarest of these words."""
+        self._learn([*(() if self._index else self.suite.arrivals), *self.suite.bring_in(words)])
         votes: dict[Test, float] = {}
         postings = sorted(filter(None, (self._index.get(word) for word in sorted(words))), key=len)
         for tests in postings[:12]:
             for test in tests[:200]:
                 votes[test] = votes.get(test, 0) + 1 / len(tests)
         is_collected, was_collected = self.suite.is_collected, self.suite.is_collected(old, self.suite.old)
-        best = sorted(votes, key=lambda test: -votes[test])[:_SHORTLIST]
+        best = sorted(votes, key=lambda test: -votes[test])[
+            : _SHORTLIST // (1 + self.suite.new.library.is_brief)
+        ]
         return [test for test in best if not was_collected or is_collected(test, self.suite.new)]
 
     def holds(self, lost: Assertion, old: Test, exactly: bool = False) -> bool:

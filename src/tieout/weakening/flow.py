@@ -1,17 +1,24 @@
 """Follow a test's statements in order, keeping the value of each name and the conditions around each step."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from tieout.syntax.model import NOTHING, Code, Routine, dotted
 from tieout.syntax.testing import fits
-from tieout.weakening.scopes import Closure, Scope
+from tieout.weakening.items import as_row, items_of
+from tieout.weakening.scopes import Closure, Scope, stem
 from tieout.weakening.terms import NONE, Term, fold, literal, negation, term
 from tieout.weakening.trace import Site, Trace
 
 _STEPS = 60_000
 _DEEPEST = 6
+_SHORT = 300
+_MAY_JUDGE = re.compile(
+    rb"[aA]ssert|[eE]xpect|require|should|[vV]erify|[cC]heck|[fF]ail|Fatal|Errorf|[sS]kip"
+)
 UNREACHED = "it is never reached"
 SWALLOWED = "its failure is caught and dropped"
 
@@ -21,10 +28,12 @@ class TooLong(Exception):
 
 
 class Flow(ABC):
-    def __init__(self, trace: Trace, is_flat: bool = False) -> None:
+    def __init__(self, trace: Trace, is_flat: bool = False, is_brief: bool = False) -> None:
         self.trace = trace
         self.is_flat = is_flat
         """Helpers are not followed, and a loop is read once."""
+        self._is_brief = is_brief
+        """Long helpers that seem only to build values are not followed."""
         self.guards: tuple[Term, ...] = ()
         self.muted = ""
         self.row: Term | None = None
@@ -45,7 +54,8 @@ class Flow(ABC):
             "try": self._try,
             "with": self.within,
             **dict.fromkeys(("return", "break", "continue", "raise", "fail"), self.leave),
-            **dict.fromkeys(("nothing", "class", "type", "import"), lambda code, scope: NONE),
+            **dict.fromkeys(("nothing", "class", "type"), lambda code, scope: NONE),
+            "import": _import,
         }
 
     @abstractmethod
@@ -62,6 +72,10 @@ class Flow(ABC):
 
     @abstractmethod
     def fails(self, body: Code, scope: Scope) -> bool: ...
+
+    @abstractmethod
+    def expect_error(self, code: Code, action: Term, scope: Scope) -> None:
+        """For a `try` that fails the test unless something is caught."""
 
     def value(self, code: Code, scope: Scope) -> Term:
         self._steps += 1
@@ -127,8 +141,10 @@ class Flow(ABC):
         for each in code.kids:
             if isinstance(each, Routine) and each.text:
                 scope.names[each.text] = each
-        for each in code.kids:
-            if not (isinstance(each, Routine) and each.text):
+        for each, follower in zip(code.kids, (*code.kids[1:], NOTHING), strict=False):
+            if each.kind == "try":
+                last = self._try(each, scope, follower)
+            elif not (isinstance(each, Routine) and each.text):
                 last = self.value(each, scope)
         return last
 
@@ -138,7 +154,11 @@ class Flow(ABC):
         return term("function", "", self.run(Closure(code, scope), (), scope.title))
 
     def can_follow(self, closure: Closure) -> bool:
-        return not self.is_flat and len(self._running) < _DEEPEST and closure.routine not in self._running
+        routine, source = closure.routine, closure.scope.outline.file.source
+        if self.is_flat or len(self._running) >= _DEEPEST or routine in self._running:
+            return False
+        is_short = not self._is_brief or routine.end - routine.start < _SHORT
+        return is_short or _may_judge(source[routine.start : routine.end])
 
     def run(self, closure: Closure, arguments: Sequence[Term], title: str) -> Term:
         """Follow a function. Its value is what it returns, or else its last statement."""
@@ -229,29 +249,7 @@ class Flow(ABC):
         return results[0] if len(results) == 1 else term("if", "", *earlier, *results)
 
     def items(self, source: Term) -> Sequence[Term] | None:
-        """What a loop goes through, if that is known."""
-        if self.is_flat:
-            return None
-        if source.kind == "list":
-            return source.kids
-        name, operands = source.text, list(source.kids)
-        if source.kind == "call":
-            name, operands = (
-                source.kids[0].text,
-                [each for each in source.kids[1:] or source.kids[0].kids if each.kind != "pair"],
-            )
-        if operands and operands[0].kind == "record" and name in ("items", "entries", "range"):
-            entries = operands[0].kids
-            return [
-                term("list", "", *([literal(each.text)] * (each.kind == "pair")), *each.kids)
-                for each in entries
-            ]
-        if not operands or any(each.kind != "list" for each in operands):
-            return [] if name == "range" and [each.text for each in operands] == ["0"] else None
-        if name in ("enumerate", "range"):
-            return [term("list", "", term("name", "index"), each) for each in operands[0].kids]
-        rows = zip(*(each.kids for each in operands), strict=False)
-        return [term("list", "", *row) for row in rows] if name == "zip" else None
+        return None if self.is_flat else items_of(source)
 
     def each(self, source: Term, step: Callable[[Term], Term]) -> Term:
         items, results = self.items(source), []
@@ -284,12 +282,17 @@ class Flow(ABC):
 
         return self.each(self.value(source, scope), step)
 
-    def _try(self, code: Code, scope: Scope) -> Term:
+    def _try(self, code: Code, scope: Scope, follower: Code = NOTHING) -> Term:
         body, *catches, cleanup = code.kids
         first, is_swallowed = len(self.trace.assertions), False
         with self.apart():
             found = self.value(body, scope)
         inside = self.trace.assertions[first:]
+        is_else = follower.kind == "if" and follower.kids[0].text == "no error"
+        if catches and any(
+            self.fails(each, scope) for each in (body, follower.kids[1] if is_else else follower)
+        ):
+            self.expect_error(code, self.trace.calls[-1] if self.trace.calls else found, scope)
         for catch in catches:
             _, handler, *kinds = catch.kids
             count, raised = len(self.trace.assertions), self.raised
@@ -306,7 +309,16 @@ class Flow(ABC):
         return found
 
 
-def as_row(item: Term) -> Term:
-    """`Case(a=1, want=2)` in a table is read as the record of its arguments."""
-    is_record = item.kind == "call" and item.kids[1:] and all(each.kind == "pair" for each in item.kids[1:])
-    return term("record", "", *item.kids[1:]) if is_record and item.kids[0].text[:1].isupper() else item
+def _import(code: Code, scope: Scope) -> Term:
+    for each in code.kids:
+        if not scope.holder(each.text) and each.text not in scope.outline.file.imported:
+            taken = each.kids[0].text
+            scope.names[each.text] = term(
+                "name", each.text if taken == "*" else taken, origin=stem(code.text)
+            )
+    return NONE
+
+
+@lru_cache(maxsize=4096)
+def _may_judge(text: bytes) -> bool:
+    return bool(_MAY_JUDGE.search(text))

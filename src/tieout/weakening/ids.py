@@ -44,6 +44,10 @@ def marker(skip: Skip) -> str:
 
 
 def of_assertion(assertion: Assertion) -> Tokens:
+    return "assertion", assertion.site.file.path, assertion.site.holder, *_tokens(assertion)
+
+
+def _tokens(assertion: Assertion) -> Tokens:
     file, code, statement = assertion.site.file, assertion.site.code, assertion.statement
     if statement.kind != "if":
         return _call(file, code)

@@ -94,6 +94,7 @@ class Outline:
         self.groups, self.classes = [self.root], dict[str, Group]()
         self.functions: list[Test] = []
         self._by_title: dict[str, list[Test]] = {}
+        self._spellings: dict[Code, tuple[str, str]] = {}
         self._bases: set[str] = set()
         for code in _for_tests(file.code) if is_inline else (file.code,):
             self._read(code, self.root)
@@ -102,12 +103,18 @@ class Outline:
         """Its name fits, as written or as imported."""
         if not pattern:
             return False
-        path = path_of(code)
-        head, dot, rest = path.partition(".")
-        if fits(pattern, path):
-            return True
-        module, name = self.file.imported.get(head, ("", ""))
-        return bool(module) and fits(pattern, (module if name == "*" else f"{module}.{name}") + dot + rest)
+        if (names := self._spellings.get(code)) is None:
+            path = path_of(code)
+            head, dot, rest = path.partition(".")
+            module, name = self.file.imported.get(head, ("", ""))
+            names = self._spellings[code] = (
+                path,
+                module and (module if name == "*" else f"{module}.{name}") + dot + rest,
+            )
+        return fits(pattern, names[0]) or (bool(names[1]) and fits(pattern, names[1]))
+
+    def is_base(self, group: Group) -> bool:
+        return group.is_class and group.title in self._bases
 
     def is_collected(self, test: Test) -> bool:
         """A runner would find it, by its usual settings."""
@@ -115,7 +122,7 @@ class Outline:
             return False
         return not self.testing.classes or all(
             fits(self.testing.classes, group.title)
-            or group.title in self._bases
+            or self.is_base(group)
             or any(each.kind != "call" for each in group.marks)
             for group in test.group.chain()
             if group.is_class
@@ -234,7 +241,7 @@ class Outline:
         self._rebind(code.text, code, group)
         inner = self.classes[code.text] = self._group(group, code.text)
         inner.marks, inner.is_class = code.kids[1:], True
-        self._bases.update(each.text for each in inner.marks)
+        self._bases.update(each.text for each in inner.marks if each.kind == "name")
         first = len(self.functions)
         self._read(code.kids[0], inner)
         self._by_title[inner.title] = self.functions[first:]
@@ -245,6 +252,8 @@ class Outline:
             self._function(target.text, value, group)
             return
         self._rebind(path_of(target), code, group)
+        if value.kind == "name" and fits(self.testing.functions, target.text):
+            self._by_title.pop(value.text, None)  # It still runs, under this name.
         is_special = fits(self.testing.group_marks, target.text) or fits(self.testing.switches, target.text)
         if target.kind == "name" and not is_special and not fits(self.testing.overrides, target.text):
             self._define(target.text, value, group)

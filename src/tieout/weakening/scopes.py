@@ -14,6 +14,8 @@ from tieout.syntax.testing import holds
 from tieout.weakening.outline import Outline
 from tieout.weakening.terms import Term
 
+_FOR_TESTS = re.compile(r"[/._-]test|^test|help|fixture|support|assert|check")
+
 
 class Scope:
     def __init__(self, outline: Outline, parent: "Scope | None" = None, title: str = "") -> None:
@@ -48,8 +50,11 @@ def stem(module: str) -> str:
 class Library:
     """The files of tests on one side of a change. Each is parsed when it is first asked for."""
 
-    def __init__(self, side: Side) -> None:
-        self.side = side
+    def __init__(self, side: Side, is_brief: bool) -> None:
+        self.side, self.is_brief = side, is_brief
+        """The source changed too, so most findings are notes, and less is followed."""
+        self._by_stem: dict[tuple[str, bool], list[str]] = {}
+        self._setup_paths: dict[str, list[str]] = {}
         self._outlines: dict[str, Outline | None] = {}
 
     def outline(self, path: str) -> Outline | None:
@@ -71,17 +76,21 @@ class Library:
         entries = self.side.tree.entries().items()
         return [path for path, entry in entries if entry.kind == "file" and filekinds.is_parsed(path)]
 
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self.paths:
-            found.setdefault(stem(f"/{path}"), []).append(path)
-        return found
+    def _named(self, module: str) -> list[str]:
+        """Listing the whole tree is costly, so a module whose name does not suggest test code is sought
+        only among the changed tests."""
+        name, is_likely = stem(module), not self.is_brief or bool(_FOR_TESTS.search(module))
+        if (name, is_likely) not in self._by_stem:
+            paths = self.paths if is_likely else self.side.test_data
+            self._by_stem[name, is_likely] = [
+                path for path in paths if name in path and stem(f"/{path}") == name
+            ]
+        return self._by_stem[name, is_likely]
 
     def imported(self, module: str, user: Outline) -> Outline | None:
         """The nearest file of test code that a module's name may stand for."""
         here = user.file.path
-        paths = [path for path in self._by_stem.get(stem(module), ()) if path != here]
+        paths = [path for path in self._named(module) if path != here]
         nearest = max(paths, key=lambda path: len(posixpath.commonprefix([path, here])), default="")
         is_test = nearest in self.side.test_data or (nearest and filekinds.role_of(nearest) == "test")
         found = self.outline(nearest) if is_test else None
@@ -122,7 +131,3 @@ class Library:
         if pattern not in self._setup_paths:
             self._setup_paths[pattern] = list(filter(re.compile(pattern).search, self.paths))
         return self._setup_paths[pattern]
-
-    @cached_property
-    def _setup_paths(self) -> dict[str, list[str]]:
-        return {}

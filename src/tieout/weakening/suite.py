@@ -1,40 +1,52 @@
 """The tests on both sides of a change: which of them it may have affected, and what each became."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Hashable, Iterable, Iterator, Set
 from functools import cached_property
 
 from tieout import filekinds
 from tieout.change.inventory import Inventory, Side
 from tieout.change.successors import Successors
+from tieout.syntax.languages import language_for
 from tieout.syntax.model import Routine
+from tieout.syntax.source import SourceFile
 from tieout.syntax.testing import holds
 from tieout.syntax.words import names_in
-from tieout.weakening.outline import Outline, Test
+from tieout.weakening.added import AddedFiles
+from tieout.weakening.outline import Group, Outline, Test
 from tieout.weakening.runs import Runs
-from tieout.weakening.scopes import Library
+from tieout.weakening.scopes import Library, stem
 from tieout.weakening.trace import Trace
 
 _MOST_NEIGHBOURS = 20
+_MAY_DISABLE = re.compile(rb"[sS]kip|[pP]atch|setattr")
 
 
 def _paths(side: Side) -> list[str]:
-    inline = (path for path, file in side.files.items() if any(unit.is_test for unit in file.units))
+    inline = (
+        path
+        for path, file in side.files.items()
+        if filekinds.role_of(path) == "test" or any(unit.is_test for unit in file.units)
+    )
     return list(dict.fromkeys([*filter(filekinds.is_parsed, side.test_data), *inline]))
 
 
 class Suite:
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: Inventory, is_brief: bool) -> None:
         self.inventory = inventory
-        self.old, self.new = Runs(Library(inventory.old)), Runs(Library(inventory.new))
+        self.old, self.new = Runs(Library(inventory.old, is_brief)), Runs(Library(inventory.new, is_brief))
         self.paths = _paths(inventory.old)
         """The files whose old tests are compared."""
         self.paths += self._under_changed_setups()
         olds = list(_functions(self.old, self.paths))
         news = list(_functions(self.new, self.paths))
-        self._added = [path for path in _paths(inventory.new) if path not in set(self.paths)]
-        if {(each.file.path, each.title) for each in olds} - {(each.file.path, each.title) for each in news}:
-            news += _functions(self.new, self._added)
-            self._added = []
+        known = set(self.paths)
+        self.added = AddedFiles(inventory.new, [path for path in _paths(inventory.new) if path not in known])
+        titles = {(each.file.path, each.title) for each in news}
+        for old in (
+            each for each in olds if (each.file.path, each.title) not in titles and not each.is_helper
+        ):
+            news += _functions(self.new, self.added.take(old.names))
         self._news = news
         self.successor: dict[Test, Test] = {}
         for is_helper in (False, True):
@@ -44,6 +56,9 @@ class Suite:
             self.successor |= found.untouched | found.of  # type: ignore[arg-type]
         self.predecessor = {new: old for old, new in self.successor.items()}
         self.functions = olds
+        self._mocked: dict[tuple[Group, Group], set[bytes]] = {}
+        self._reaches: dict[Test, frozenset[bytes]] = {}
+        self._uses: dict[Outline, dict[bytes, set[bytes]]] = {}
         self._altered: dict[str, set[bytes]] = {}
 
     def changed_setups(self) -> Iterator[tuple[Outline | None, Outline]]:
@@ -54,8 +69,6 @@ class Suite:
 
     @cached_property
     def _setup_paths(self) -> list[str]:
-        from tieout.syntax.languages import language_for
-
         paths = (*self.inventory.new.test_data, *self.inventory.new.files)
         languages = ((path, language_for(filekinds.suffix(path))) for path in paths)
         return [
@@ -66,14 +79,14 @@ class Suite:
         """Unchanged files of tests that name a fixture or a mock which a setup file now has otherwise."""
         wanted: set[bytes] = set()
         for old, new in self.changed_setups():
-            known = {mock[1:] for mock in self.old.setup(old).mocks} if old else set()
-            mocks = (mock for mock in self.new.setup(new).mocks if mock[1:] not in known)
-            wanted |= {(mock.owner if mock.name == "*" else mock.name).encode() for mock in mocks}
+            wanted |= _mocked(
+                self.old.setup(old.root) if old else Trace(), self.new.setup(new.root), new.file
+            ) - {b"*"}
             texts = {each.text for each in old.functions} if old else set()
             fresh = (
-                each for each in new.functions if each.text not in texts and b"skip" in each.text.lower()
+                each for each in new.functions if each.text not in texts and _MAY_DISABLE.search(each.text)
             )
-            wanted |= {each.name.encode() for each in fresh}
+            wanted |= {each.name.encode() for each in fresh if old and each.name in old.root.definitions}
         if not wanted:
             return []
         paths = (
@@ -88,25 +101,45 @@ class Suite:
             :_MOST_NEIGHBOURS
         ]
 
-    def is_affected(self, old: Test, new: Test) -> bool:
-        """Its own text changed, or that of something which it uses."""
-        if old.text != new.text or old.group.setting != new.group.setting:
-            return True
-        if old.is_helper:
-            return False
-        if old.file.path != new.file.path or self._setups_changed:
-            return True
-        altered = self._altered_in(old.file.path)
-        return not (altered.isdisjoint(new.names) and altered.isdisjoint(new.group.names))
+    def affecting(self, old: Test, new: Test) -> set[Hashable]:
+        """What changed of all that it depends on: itself, its group's setting, or names that it uses."""
+        if old.text != new.text or old.file.path != new.file.path:
+            return {old}
+        used = new.names | new.group.names
+        found: set[Hashable] = {(old.file, name) for name in self._altered_in(old.file.path) & used}
+        if old.group.setting != new.group.setting or self._setups_changed:
+            is_mocked = not self._newly_mocked(old, new).isdisjoint(new.names)
+            found.add(old if is_mocked else old.group)
+        return found | {name for name in self._setup_names if name in used}
+
+    def _newly_mocked(self, old: Test, new: Test) -> set[bytes]:
+        if (old.group, new.group) not in self._mocked:
+            self._mocked[old.group, new.group] = _mocked(
+                self.old.setup(old.group), self.new.setup(new.group), new.file
+            )
+        return self._mocked[old.group, new.group]
 
     @cached_property
     def _setups_changed(self) -> bool:
-        return any(
-            old is None
-            or not _differing(old, new).isdisjoint(old.file.names)
-            or old.root.setting != new.root.setting
-            or _differing(new, old)
-            for old, new in self.changed_setups()
+        return any(old is None or old.root.setting != new.root.setting for old, new in self.changed_setups())
+
+    @cached_property
+    def _setup_names(self) -> set[bytes]:
+        """What the changed setup files define otherwise, or anew."""
+        return set().union(
+            *(_differing(new, old) if old else _definitions(new) for old, new in self.changed_setups())
+        )
+
+    def is_used(self, helper: Test) -> bool:
+        """Its name stands elsewhere in its file, or in another file of tests."""
+        name, tree = helper.name.encode(), self.inventory.new.tree
+        others = (
+            path
+            for path in self.new.library.paths
+            if path != helper.file.path and filekinds.role_of(path) == "test"
+        )
+        return any(name in each.names for each in self._news if each is not helper) or any(
+            name in (data or b"") for _, data in tree.stream(others)
         )
 
     def _altered_in(self, path: str) -> set[bytes]:
@@ -135,12 +168,14 @@ class Suite:
     @cached_property
     def arrivals(self) -> list[Test]:
         """The new tests, and the old ones that the change may have given more to do."""
-        tests = (each for each in (*self._news, *_functions(self.new, self._added)) if not each.is_helper)
+        tests = (each for each in self._news if not each.is_helper)
         return [
-            new
-            for new in tests
-            if new not in self.predecessor or self.is_affected(self.predecessor[new], new)
+            new for new in tests if new not in self.predecessor or self.affecting(self.predecessor[new], new)
         ]
+
+    def bring_in(self, words: Set[bytes]) -> list[Test]:
+        """The tests of those added files, not yet parsed, which are likeliest to hold these words."""
+        return [each for each in _functions(self.new, self.added.take(words)) if not each.is_helper]
 
     def has_copy(self, old: Test) -> bool:
         """A test with the same body stayed in the same file."""
@@ -174,13 +209,14 @@ class Suite:
             self._reaches[test] = frozenset(found)
         return self._reaches[test]
 
-    @cached_property
-    def _reaches(self) -> dict[Test, frozenset[bytes]]:
-        return {}
 
-    @cached_property
-    def _uses(self) -> dict[Outline, dict[bytes, set[bytes]]]:
-        return {}
+def _mocked(before: Trace, after: Trace, file: SourceFile) -> set[bytes]:
+    """The names that are newly replaced, or that a file takes from a module which is."""
+    known = {mock[1:] for mock in before.mocks}
+    fresh = [mock for mock in after.mocks if mock[1:] not in known]
+    modules = {mock.owner for mock in fresh if mock.name == "*"}
+    taken = (name for name, (module, _) in file.imported.items() if modules and stem(module) in modules)
+    return {name.encode() for name in (*taken, *modules, *(mock.name for mock in fresh))}
 
 
 def _functions(runs: Runs, paths: Iterable[str]) -> Iterator[Test]:

@@ -1,17 +1,18 @@
 """What reading a test finds: its assertions, its skips and its mocks, each with its place."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import Struct
 
 from tieout.evidence import Span
 from tieout.syntax.model import Code
-from tieout.syntax.source import SourceFile
+from tieout.syntax.source import SourceFile, TextFile
 from tieout.weakening.conditions import Condition
 from tieout.weakening.terms import Term, called, names, values
 
 _LONGEST = 10
+VACUOUS = "it holds whatever the code does"
 
 
 class Site(NamedTuple):
@@ -29,6 +30,11 @@ class Site(NamedTuple):
     def text(self) -> str:
         """On one line."""
         return " ".join(self.file.text(self.code.start, self.code.end).split())
+
+
+def place(file: TextFile, offset: int) -> Site:
+    """A site that is only a line, so its file need not be parsed."""
+    return Site(cast(SourceFile, file), Code("nothing", "", (), offset, offset + 1))
 
 
 class Assertion(Struct, eq=False, dict=True):

@@ -1,0 +1,142 @@
+"""An assertion beside the one that took its place: weaker, opposite, or about another value or input."""
+
+from typing import NamedTuple
+
+from tieout.weakening.conditions import Condition, about
+from tieout.weakening.edit import MAY_BE_MEANT, Edit, Judge
+from tieout.weakening.elsewhere import words_in
+from tieout.weakening.pairing import is_same_part
+from tieout.weakening.report import contrast, quote
+from tieout.weakening.strength import compare, strength
+from tieout.weakening.terms import NONE, Term, names, show, values
+from tieout.weakening.trace import Assertion
+
+_NEW_INPUT = "The test has another input, so nothing checks the old one."
+
+
+class _Difference(NamedTuple):
+    rule: str
+    why: str
+    is_alarm: bool
+    is_of_subject: bool = False
+
+
+def report(old: Assertion, new: Assertion, edit: Edit, judge: Judge) -> None:
+    found = _difference(old, new, edit, judge)
+    if found is None or (found.rule == "input-changed" and not judge.is_new("input", edit.old)):
+        return
+    # Searching the other tests is costly, and a note does no harm if the assertion did move.
+    if (found.is_alarm or not judge.cause.exists) and judge.elsewhere.holds(old, edit.old, exactly=True):
+        return
+    is_excused = judge.cause.exists and not found.is_alarm
+    message = f"{_contrast(old, new, found.is_of_subject)} in the test `{edit.old.name}`"
+    judge.add(found.rule, old, new, message, found.why + f" {MAY_BE_MEANT}" * is_excused, found.is_alarm)
+
+
+def _difference(old: Assertion, new: Assertion, edit: Edit, judge: Judge) -> _Difference | None:
+    was, is_alone = old.condition, not judge.cause.exists
+    now = about(new.condition, was.subject)
+    is_same = any(each.subject.key == was.subject.key for each in (now, *now.options))
+    if is_same and was.expected.is_constant and now.expected.key == now.subject.key != was.expected.key:
+        return _Difference("assertion-weakened", "It compares the result with itself.", True)
+    match compare(was, now, edit.testing):
+        case "wider":
+            why = f"Its margin went from {was.margin or 0:g} to {now.margin:g}."
+            return _Difference("assertion-weakened", why, True)
+        case "weaker":
+            if judge.elsewhere.is_respelt(old, [each for each in edit.gained if each is not new], edit.new):
+                return None
+            is_gutted = (is_same or is_same_part(old, new)) and _is_gutted(was, now, edit)
+            is_alarm = is_alone or (is_gutted and not judge.cause.erased(words_in(old)))
+            return _Difference("assertion-weakened", "It accepts more than it did.", is_alarm)
+        case "opposite":
+            return _Difference("assertion-changed", "It expects the opposite.", is_alone)
+        case "changed":
+            if not is_same and judge.elsewhere.is_respelt(old, edit.gained, edit.new):
+                return None
+            return _other_value(old, new, now, judge)
+    return None if is_same else _other_subject(was, now, edit, judge)
+
+
+def _is_gutted(was: Condition, now: Condition, edit: Edit) -> bool:
+    """An exact value gave way to next to nothing, such as `> 0` or `is not None`."""
+    is_any_size = (
+        now.relation.startswith(">") and (now.expected.number or 0) <= 0 and now.expected.is_constant
+    )
+    return strength(was, edit.testing) == 2 and (is_any_size or strength(now, edit.testing) == 0)
+
+
+def _is_renamed(was: Term, now: Term, judge: Judge) -> bool:
+    renamed = {judge.cause.renamed.get(name, name) for name in names(was)}
+    return renamed != names(was) and renamed == names(now) and values(was) == values(now)
+
+
+def _other_value(old: Assertion, new: Assertion, now: Condition, judge: Judge) -> _Difference | None:
+    was = old.condition
+    gone, gone_inputs = values(was.expected) - values(now.expected), values(was.subject) - values(now.subject)
+    is_among = now.expected.text == "either" and now.expected.holds(was.expected)
+    if is_among or _is_renamed(was.expected, now.expected, judge) or (gone and gone <= gone_inputs):
+        return None  # In the last case the test feeds in another value, and expects that one back.
+    if gone_inputs and old.wording == new.wording and was.expected.kind != "literal" and not old.row:
+        return _Difference("input-changed", _NEW_INPUT, False, is_of_subject=True)
+    # `golden["total"]` may well hold the old value.
+    is_looked_up = now.expected.kind in ("attr", "index") and not now.expected.text[:1].isupper()
+    is_evident = (bool(gone) or was.subject.key == now.subject.key) and not is_looked_up
+    why = "The test now expects another value."
+    return _Difference("assertion-changed", why, is_evident and not judge.cause.exists)
+
+
+def _other_subject(was: Condition, now: Condition, edit: Edit, judge: Judge) -> _Difference | None:
+    """It asks the same, of something else."""
+    old, new, is_alone = was.subject, now.subject, not judge.cause.exists
+    is_fixed = was.expected.key == now.expected.key and (was.expected.is_constant or was.expected is NONE)
+    if _is_renamed(old, new, judge):
+        return None
+    if is_fixed and (wrapper := _wrapper(old, new)):
+        why = f"The value goes through `{wrapper}` first, which can hide a difference."
+        return _Difference("assertion-weakened", why, is_alone, is_of_subject=True)
+    if is_alone and (name := _swapped(old, new)) and name not in names(*edit.after.calls):
+        return _Difference(
+            "assertion-changed", f"The test no longer calls `{name}`.", True, is_of_subject=True
+        )
+    if is_fixed and values(old) - values(new) and values(new) - values(old):
+        return _Difference("input-changed", _NEW_INPUT, False, is_of_subject=True)
+    return None
+
+
+def _swapped(old: Term, new: Term) -> str:
+    """The imported name that gave way to another import, in a call with the same arguments."""
+    if not (
+        old.kind == new.kind == "call"
+        and [each.key for each in old.kids[1:]] == [each.key for each in new.kids[1:]]
+    ):
+        return ""
+    was, now = (
+        [each.text for each in call.kids[0].walk() if isinstance(each.origin, str)] for call in (old, new)
+    )
+    is_same_function = old.kids[0].text == new.kids[0].text and old.kids[0].kind != new.kids[0].kind
+    return was[0] if was and now and not is_same_function else ""
+
+
+def _wrapper(old: Term, new: Term) -> str:
+    """The call that now stands around the old subject, or around each of its changed arguments."""
+    if new.kind != "call" or old.key == new.key:
+        return ""
+    if new.holds(old):
+        return new.kids[0].text
+    if old.kind != "call" or len(old.kids) != len(new.kids) or old.kids[0].key != new.kids[0].key:
+        return ""
+    found = [_wrapper(a, b) for a, b in zip(old.kids[1:], new.kids[1:], strict=True) if a.key != b.key]
+    return found[0] if found and all(each[:1].islower() for each in found) else ""
+
+
+def _contrast(old: Assertion, new: Assertion, is_of_subject: bool) -> str:
+    """As written, or with the values filled in where the words do not show the difference."""
+    was, now = old.condition, new.condition
+    if old.wording[0] != new.wording[0]:
+        return contrast(old.site.text, new.site.text)
+    if is_of_subject:
+        return contrast(show(was.subject), show(now.subject))
+    if was.expected.key == now.expected.key:
+        return f"`{quote(old.site.text)}` was loosened"
+    return f"In `{quote(old.site.text)}`, {contrast(show(was.expected), show(now.expected))}"
