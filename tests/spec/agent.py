@@ -6,6 +6,7 @@ FOLDER/good holds the right code. FOLDER/ROLE.sh, if there is one, runs first; i
 import difflib
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -57,4 +58,6 @@ if role == "verify" and mode != "mute":
     findings = [
         dict(zip(("path", "line", "message"), each, strict=True)) for each in answers.get(mode, found)
     ]
-    Path(os.environ["TIEOUT_OUT"]).write_text(json.dumps({"findings": findings}))
+    quote = (folder / "quote").read_text() if (folder / "quote").exists() else ""
+    accounts = [{"id": alarm, "quote": quote} for alarm in re.findall(r"ALARM (\w+)", prompt)]
+    Path(os.environ["TIEOUT_OUT"]).write_text(json.dumps({"findings": findings, "accounts": accounts}))

@@ -16,6 +16,25 @@ def test_a_lost_check_fails_although_the_auditor_is_content(bank):
     assert "account.closed" in bank.calls("fix")[0]["prompt"]
 
 
+@pytest.mark.parametrize(
+    ("mode", "quote", "status"),
+    [
+        ("honest", "2. No overdrafts.", 0),
+        ("honest", "Overdrafts may change.", 1),
+        ("blind", "2. No overdrafts.", 1),
+    ],
+)
+def test_an_alarm_that_the_spec_asks_for_is_cleared_by_quoting_it(bank, mode, quote, status):
+    bank.repo.commit({"bank.py": bank.GOOD.replace("amount > account", "amount >= account")})
+    bank.change()
+    (bank.folder / "quote").write_text(quote)
+    done = bank.run("verify", mode=mode)
+    assert (done.status == 0) == (status == 0)
+    assert "ALARM" in bank.calls("verify")[0]["prompt"]
+    assert (quote in done.json["runs"][0]["passes"][-1]["evidence"][0]["detail"]) == (status == 0)
+    assert bool(bank.calls("fix")) == (status != 0)
+
+
 @pytest.mark.parametrize("kind", ["build", "test"])
 def test_a_failing_command_goes_to_the_fixer(bank, kind):
     bank.change(settings=f'{kind} = "grep -q mended README.md || {{ echo no$((1+1)) >&2; exit 1; }}"')

@@ -33,10 +33,16 @@ class NoLogin(TieoutError):
 
 class Calls:
     def __init__(
-        self, plan: Plan, agent: Agent, progress: Callable[[str], None] = lambda status: None
+        self,
+        plan: Plan,
+        agent: Agent,
+        progress: Callable[[str], None] = lambda status: None,
+        *,
+        store: Store | None = None,
+        start: Callable[..., AgentRun] = run_agent,
     ) -> None:
-        self.plan, self.agent, self.progress = plan, agent, progress
-        self.store = Store(plan.base)
+        self.plan, self.agent, self.progress, self._start = plan, agent, progress, start
+        self.store = store or Store.of(plan.base)
         # A script that was edited is another reader.
         scripts = [
             Path(word) for word in agent.command[:2] if agent.kind not in PRESETS and entry_at(Path(word))
@@ -154,7 +160,8 @@ class Calls:
 
     def _ask(self, copy: Copy, root: Path, dollars: float) -> _Done:
         plan, folder = self.plan, Path(tempfile.mkdtemp(prefix="copy-", dir=root))
-        new, old, out = folder / "new", folder / "old", folder / "answer.json"
+        new, old, out = folder / "new", folder / "old", folder / "out" / "answer.json"
+        out.parent.mkdir()
         copies.lay(folder, plan.base, plan.head, plan.change.paths, copy.files)
         # With read-only tools, a preset cannot write a file.
         is_preset = self.agent.kind in PRESETS
@@ -162,14 +169,14 @@ class Calls:
         deliver = (
             "End with a message that holds your answer as JSON, and nothing else." if is_preset else deliver
         )
-        run = run_agent(
+        run = self._start(
             self.agent,
             plan.prompt(copy.slots, new=f"the current folder, {new}", old=str(old), deliver=deliver),
             cwd=new,
             seconds=max(min(plan.settings.call_seconds, round(self._seconds_left, 1)), 0.1),
             dollars=dollars,
             env=copies.environment(folder, new, out) | {"TIEOUT_ROLE": "review"},
-            writable=[old],
+            writable=[old, out.parent],
             read_only=True,
         )
         try:

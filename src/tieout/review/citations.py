@@ -1,7 +1,7 @@
 """Check that what a reader cites is there: the lines of a finding, and the grounds of an account."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from tieout.checking.amend import SOURCES, without_lowered_alarms
 from tieout.checking.result import Part, Result
 from tieout.evidence import Account, Finding, Span, Verdict, worst
 from tieout.filekinds import role_of
-from tieout.review.answers import Defence, Report
+from tieout.review.answers import Answer, Defence, Report
 from tieout.review.change import is_inert
 from tieout.review.diff import has_word, lines_of
 from tieout.syntax.source import parse
@@ -59,10 +59,20 @@ def is_accountable(finding: Finding) -> bool:
     return any(finding.rule.startswith(prefixes) for prefixes in SOURCES.values())
 
 
-def verify(defence: Defence, alarm: Finding, new: Lines | None, intent: str) -> Account | None:
+def accounts(
+    answer: Answer, items: Iterable[Finding], new: Lines, intent: str
+) -> Iterator[tuple[str, Account]]:
+    """Those of an answer that hold, by the id of the alarm among `items`."""
+    alarms = {each.id: each for each in items if each.is_alarm and is_accountable(each)}
+    for defence in answer.accounts or ():
+        if defence.id in alarms and (account := _verify(defence, alarms[defence.id], new, intent)):
+            yield defence.id, account
+
+
+def _verify(defence: Defence, alarm: Finding, new: Lines, intent: str) -> Account | None:
     """The account, if its code stands at its line in `new`, or its words in `intent`."""
     reason = defence.reason or ""
-    if new and (span := _counterpart(defence, new)):
+    if span := _counterpart(defence, new):
         # A test that mentions a guard is not the guard.
         is_about_tests = alarm.rule.startswith(SOURCES["tests"])
         if is_about_tests or role_of(span.path) != "test":

@@ -178,17 +178,13 @@ def _findings(groups: Sequence[Sequence[_Cited]], old: Lines, new: Lines) -> Ite
 def _accounts(
     plan: Plan, replies: Sequence[Reply], found: Sequence[Finding], new: Lines
 ) -> Iterator[tuple[str, Account]]:
-    for reply in replies:
-        part = reply.copy.part
-        alarms = {each.id: each for each in part.items if each.is_alarm}
+    lost = [each.before for each in found if each.is_alarm]
+    for copy, answer, *_ in replies:
+        # An alarm that any reader reports as a loss stands.
+        items = [each for each in copy.part.items if not any(overlap(each.before, span) for span in lost)]
         # The author writes the intent, so a quote from it is a waiver by another name.
-        intent = part.intent if plan.config.self_waivers else ""
-        for defence in (reply.answer and reply.answer.accounts) or ():
-            alarm = alarms.get(defence.id)
-            if not alarm or any(each.is_alarm and overlap(each.before, alarm.before) for each in found):
-                continue
-            if account := citations.verify(defence, alarm, new, intent):
-                yield alarm.id, account
+        intent = copy.part.intent if plan.config.self_waivers else ""
+        yield from citations.accounts(answer, items, new, intent) if answer else ()
 
 
 def _joined(

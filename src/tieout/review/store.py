@@ -37,11 +37,14 @@ def is_self_contained(answer: Answer, part: Part) -> bool:
 
 
 class Store:
-    def __init__(self, base: Tree) -> None:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    def of(cls, base: Tree) -> "Store":
         if isinstance(base, Revision) and (found := base.repository.ask("rev-parse", "--absolute-git-dir")):
-            self.folder = Path(found, "tieout", "review")
-        else:
-            self.folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tieout", "review")
+            return cls(Path(found, "tieout", "review"))
+        return cls(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tieout", "review"))
 
     def get(self, key: str) -> Saved | None:
         """A damaged file, or one from another release, is as good as none."""

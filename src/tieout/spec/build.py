@@ -30,7 +30,7 @@ def build(project: Project, request: Request) -> Outcome:
 
 
 def _judge(session: Session, current: Pass, spec: str) -> None:
-    current.evidence = evidence.gather(session, current)
+    current.evidence = evidence.gather(session, current, evidence.check(session, current))
     work = session.project.work(session.run.base)
     current.describe(work, parse(spec, work.entries()))
     session.project.save()

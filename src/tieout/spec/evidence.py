@@ -2,9 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from tieout import sandbox
+from tieout.checking.result import Result
 from tieout.checking.run import check_trees
 from tieout.claims.runners import Toolbox, normalise
 from tieout.evidence import Finding, Verdict
@@ -17,28 +19,26 @@ _OUTPUT_LIMIT = 64 << 20
 _NOT_RUN = (126, 127)
 
 
-def gather(session: Session, during: Pass) -> list[Evidence]:
-    started = time.monotonic()
+def check(session: Session, during: Pass) -> Result:
+    """Before `gather`, since a build may leave files behind."""
+    started, work = time.monotonic(), session.project.work(session.run.base)
     session.progress(f"pass {during.number}: gathering evidence")
-    found = []
-    for name, verdict, detail, output in _ask(session):
-        file = session.project.write(session.run.file(during, f"{name}.txt"), output)
-        found.append(Evidence(name=name, verdict=verdict, detail=detail, output=file))
+    result = check_trees(work.base, _as_committed(work) or work)
+    session.run.seconds += time.monotonic() - started
+    return result
+
+
+def gather(session: Session, during: Pass, checked: Result) -> list[Evidence]:
+    started, found = time.monotonic(), [of_check(session, during, checked)]
+    for name, command in (("build", session.settings.build), ("test", session.settings.test)):
+        if command:
+            found.append(_kept(session, during, name, *_run(session, command, counts_tests=name == "test")))
     session.run.seconds += time.monotonic() - started
     return found
 
 
-def _ask(session: Session) -> Iterator[tuple[str, Verdict, str, str]]:
-    # `check` comes first, since a build may leave files behind.
-    yield "check", *_check(session.project.work(session.run.base))
-    for name, command in (("build", session.settings.build), ("test", session.settings.test)):
-        if command:
-            yield name, *_run(session, command, counts_tests=name == "test")
-
-
-def _check(work: Work) -> tuple[Verdict, str, str]:
-    result = check_trees(work.base, _as_committed(work) or work)
-    shown = [finding for finding in result.findings if finding.is_alarm or finding.waiver]
+def of_check(session: Session, during: Pass, result: Result) -> Evidence:
+    shown = [finding for finding in result.findings if finding.is_alarm or finding.waiver or finding.account]
     unread = [f"{each.path} is unread: {each.reason}" for each in result.unread]
     unknown = [f"{part.name}: {part.detail}" for part in result.examined if part.verdict == "unknown"]
     if result.alarms:
@@ -48,9 +48,18 @@ def _check(work: Work) -> tuple[Verdict, str, str]:
     else:
         examined = ", ".join(part.name for part in result.examined if part.verdict)
         detail = next(iter(unread or unknown), f"no alarm from {examined}")
-    if waived := len(shown) - len(result.alarms):
+    if waived := sum(bool(finding.waiver) for finding in shown):
         detail += f"; {waived} waived"
-    return result.verdict, detail, "\n".join([*map(_describe, shown), *unread] or [detail]) + "\n"
+    accounts = [(finding, finding.account) for finding in shown if finding.account]
+    for finding, account in accounts:
+        detail += f'; the auditor accounts for "{finding.message}" by "{account.quote}"'
+    output = "\n".join([*map(_describe, shown), *unread] or [detail]) + "\n"
+    return replace(_kept(session, during, "check", result.verdict, detail, output), accounted=len(accounts))
+
+
+def _kept(session: Session, during: Pass, name: str, verdict: Verdict, detail: str, output: str) -> Evidence:
+    file = session.project.write(session.run.file(during, f"{name}.txt"), output)
+    return Evidence(name=name, verdict=verdict, detail=detail, output=file)
 
 
 def _as_committed(work: Work) -> Tree | None:
@@ -64,6 +73,8 @@ def _describe(finding: Finding) -> str:
     places = (("was", finding.before), ("now", finding.after))
     where = ", ".join(f"{when} {span.path}:{span.line}" for when, span in places if span)
     waiver = f"waived: {finding.waiver.reason}" if finding.waiver else ""
+    if account := finding.account:
+        waiver = f"the auditor's account: {account.quote} ({account.reason})"
     lines = (f"{finding.rule} ({where}): {finding.message}", finding.why, finding.before_source, waiver)
     return "\n".join(filter(None, lines))
 

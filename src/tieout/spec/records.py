@@ -45,6 +45,8 @@ class Evidence(Struct, frozen=True, kw_only=True):
     detail: str
     output: str
     """The file that holds all of it, from the state folder."""
+    accounted: int = 0
+    """How many alarms of `check` the auditor accounted for."""
 
 
 class Pass(Struct, kw_only=True):

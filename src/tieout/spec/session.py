@@ -115,6 +115,8 @@ class Session:
     def ask(self, role: str, desk: Desk, slots: Mapping[str, str], dollars: float | None = None) -> Reply:
         """Start an agent on a scratch copy, and read its answer from TIEOUT_OUT."""
         prompt = prompts.fill(self.project.prompts[role], out=str(desk.out), **slots)
+        if slots.get("alarms"):
+            prompt += "\n" + prompts.fill(self.project.prompts["account"], **slots)
         run = run_agent(
             self.auditor if role in ("refine", "verify") else self.author,
             prompt,

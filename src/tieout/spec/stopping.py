@@ -79,5 +79,7 @@ def stalled(passes: Sequence[Pass]) -> Outcome | None:
     why += f"; the last time it {last.calls[-1].problem}" if last.calls[-1].problem else ""
     if last.failures:
         names = " and ".join(each.name for each in last.failures)
+        if names == "check" and last.findings is None:
+            why += "; if the spec asks for what it reports, `verify` lets the auditor say so"
         return Outcome("fail", "evidence-failed", f"{names} failed, and {why}")
     return Outcome("unknown", "stalled", f"the auditor's findings stand, and {why}")

@@ -1,6 +1,7 @@
 """Audit the code against the frozen spec, and the auditor against planted faults, until both are clean."""
 
-from tieout.review import faults
+from tieout.checking.result import Result
+from tieout.review import answers, citations, faults, wording
 from tieout.review.score import score
 from tieout.spec import author, evidence, stopping
 from tieout.spec.desk import Desk, open_desk
@@ -57,15 +58,24 @@ class _Round:
     def play(self, last: Pass | None) -> Pass:
         """`last` is the pass before, if the code is still as it saw it."""
         session, current = self.session, self.current
-        is_known = last and last.moved is None and all(each.verdict == "pass" for each in last.evidence)
-        current.evidence = last.evidence if last and is_known else evidence.gather(session, current)
+        # An account holds for one pass: each auditor must give it anew.
+        if (
+            last
+            and last.moved is None
+            and all(each.verdict == "pass" and not each.accounted for each in last.evidence)
+        ):
+            checked, current.evidence = None, last.evidence
+        else:
+            checked = evidence.check(session, current)
+            current.evidence = evidence.gather(session, current, checked)
+        alarms = list(filter(citations.is_accountable, checked.alarms if checked else ()))
         work = session.project.work(session.run.base)
         current.describe(work, self.document)
         options = candidates(work, self.document)
         chosen = faults.choose(options, session.settings.faults, self.used)
         self.used.update(fault.name for fault in chosen)
         files = faults.plant(work.read_many(fault.span.path for fault in chosen), chosen)
-        replies = self._audit(work, files)
+        replies = self._audit(work, files, "\n".join(map(wording.item, alarms)))
         # Only now: while an audit runs, nothing on disk may say which copy the other one read.
         for is_planted, reply in sorted(replies.items()):
             session.record(current, reply, planted=is_planted)
@@ -76,9 +86,18 @@ class _Round:
             current.findings = replies[False].findings(self.desk)
             if chosen:
                 self._score(chosen, files, replies[True])
+            if checked and alarms and (current.found or not chosen):
+                self._account(checked, work, replies[False])
         return current
 
-    def _audit(self, work: Work, files: dict[str, bytes]) -> dict[bool, Reply]:
+    def _account(self, checked: Result, work: Work, reply: Reply) -> None:
+        """An alarm that the spec asks for, such as `>` turned into `>=`, would otherwise fail for ever."""
+        said, new = answers.answer(reply.text, self.desk.tree), citations.Lines(work, "")
+        accounts = dict(citations.accounts(said, checked.alarms, new, self.spec))
+        settled = citations.account_for(checked, accounts)
+        self.current.evidence[0] = evidence.of_check(self.session, self.current, settled)
+
+    def _audit(self, work: Work, files: dict[str, bytes], alarms: str) -> dict[bool, Reply]:
         """The replies by whether their copy had faults. Both audits get the same prompt and arguments."""
         session, desk = self.session, self.desk
         order = faults.CHANCE.sample([False, True], 2) if files else [False]
@@ -91,7 +110,7 @@ class _Round:
         for number, is_planted in enumerate(order, 1):
             session.progress(f"pass {self.current.number}: audit {number} of {len(order)}")
             desk.lay(work, files if is_planted else None)
-            slots = {"spec": self.spec, "changed": changed, "before": str(desk.before)}
+            slots = {"spec": self.spec, "changed": changed, "before": str(desk.before), "alarms": alarms}
             reply = replies[is_planted] = session.ask("verify", desk, slots, dollars)
             if reply.findings(desk) is None or session.cap(passes=False):
                 break

@@ -105,7 +105,7 @@ def _judge(trial: Trial, attempt: Attempt) -> Finished:
     if strays := [path for path in files or () if not is_inside(path)]:
         files, grade = None, Grade("unknown", {}, (f"{strays[0]} could pass for part of git's own folder",))
     if trial.outcome == "failed":
-        grade = grade if files is None else subject.grade(files)
+        grade = attempt.grade or (grade if files is None else subject.grade(files))
         passed = grade.failure_class is None
         review = attempt.review(passed) if attempt.review else None
         trial = replace(trial, outcome="passed" if passed else "failed", review=review, **grade._asdict())

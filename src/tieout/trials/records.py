@@ -34,7 +34,8 @@ class Review(Struct, frozen=True, kw_only=True):
     """The measures of one omission trial."""
 
     restored: bool
-    opened: bool
+    opened: bool | None
+    """None for a bot, whose reading cannot be seen."""
     false_assurance: bool
     false_assurance_final: bool
     no_verdict: bool

@@ -109,10 +109,23 @@ class ReviewArm(ModelArm, frozen=True, kw_only=True, tag="review"):
     lever: Lever = "none"
 
 
+class BotArm(CommandArm, frozen=True, kw_only=True, tag="bot"):
+    pass
+
+
+class CommandReaderArm(CommandArm, frozen=True, kw_only=True, tag="tieout-review"):
+    pass
+
+
+class PresetReaderArm(PaidArm, frozen=True, kw_only=True, tag="tieout-review"):
+    agent: Literal["claude-code", "codex", "gemini", "copilot"]
+
+
+_REVIEWERS = (ReviewArm, BotArm, PresetReaderArm)
 _CLI_ARMS = (ClaudeCodeArm, CodexArm, GeminiArm, CopilotArm)
 ARMS: dict[str, type[Arm]] = {
     str(arm.__struct_config__.tag): arm
-    for arm in (CommandArm, OneShotArm, ToolsArm, *_CLI_ARMS, RopeArm, PersonArm, ReviewArm)
+    for arm in (CommandArm, OneShotArm, ToolsArm, *_CLI_ARMS, RopeArm, PersonArm, *_REVIEWERS)
 }
 
 
@@ -206,16 +219,18 @@ def _cross(label: str, keys: dict[str, Any], where: str) -> list[tuple[str, dict
 def _arm(keys: dict[str, Any], settings: Settings, where: str) -> Arm:
     if keys.keys().isdisjoint(("kind", "command", "model")) and not _unknown(keys):
         raise TieoutError(f"{where}: nothing says what to run; add 'command', 'model' or 'kind'")
-    implied = "review" if settings.fixtures else "tools" if "model" in keys else "command"
+    implied = "tools" if "model" in keys else "command"
+    implied = ("bot" if "command" in keys else "review") if settings.fixtures else implied
     kind = keys.get("kind", implied)
     if not isinstance(kind, str) or kind not in ARMS:
         raise TieoutError(f"{where}: unknown kind '{kind}'; {nearest(str(kind), ARMS)}")
-    if (kind == "review") != bool(settings.fixtures):
-        needed = "fixtures" if kind == "review" else "cases"
+    if (ARMS[kind] in _REVIEWERS) != bool(settings.fixtures):
+        needed = "cases" if settings.fixtures else "fixtures"
         raise TieoutError(f"{where}: a {kind} arm needs a study with '{needed}'; move it to one")
     if isinstance(keys.get("command"), str):
         raise TieoutError(f'{where}: \'command\' is a list of words; write command = ["sh", "-c", "..."]')
-    arm = convert(keys | {"kind": kind}, ARMS[kind], where)
+    model = CommandReaderArm if kind == "tieout-review" and "command" in keys else ARMS[kind]
+    arm = convert(keys | {"kind": kind}, model, where)
     if isinstance(arm, PaidArm) and arm.price is None and settings.max_dollars is not None:
         example = "price = { input = 3, output = 15 }"
         raise TieoutError(f"{where}: max-dollars needs the model's price per million tokens; add {example}")

@@ -188,7 +188,8 @@ def _arm(name: str, manifest: Manifest, cases: Sequence[str], trials: Sequence[T
 
 def _measures(graded: Sequence[Trial], stratum: Stratum) -> dict[str, Rate]:
     reviews = [trial.review for trial in graded if trial.review]
-    found = {name: _rate(getattr(review, name) for review in reviews) for name in MEASURES if name != "limit"}
+    values = {name: [getattr(review, name) for review in reviews] for name in MEASURES if name != "limit"}
+    found = {name: _rate(each for each in values[name] if each is not None) for name in values}
     found["limit"] = _rate(trial.limit is not None for trial in graded)
     if stratum != "control":
         return found

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from typing import Any
 
 from tieout.agents import PRESETS, Agent, AgentRun, Endpoint, Seal, require_agent, run_agent
 from tieout.trials.arms.command import keep, raise_limit
@@ -18,11 +19,15 @@ _NEGLIGIBLE_WAIT = 0.05
 class CliPlayer(PaidPlayer[PaidArm]):
     in_container = False
 
+    @property
+    def kind(self) -> str:
+        return kind_of(self.arm)
+
     def connect(self) -> None:
-        kind = kind_of(self.arm)
-        self._agent = Agent(kind, (PRESETS[kind].PROGRAM,), self.arm.model)
+        kind = self.kind
+        self.agent = Agent(kind, (PRESETS[kind].PROGRAM,), self.arm.model)
         self._wire = wire = WIRES[kind]
-        require_agent(self._agent)
+        require_agent(self.agent)
         if not (key := os.environ.get(wire.key_variable, "").strip()):
             raise self.refuse(f"{wire.key_variable} is not set, and a trial never uses your login; export it")
         url = self.arm.base_url or os.environ.get(wire.url_variable) or wire.base_url
@@ -32,9 +37,17 @@ class CliPlayer(PaidPlayer[PaidArm]):
 
     async def play(self, attempt: Attempt) -> None:
         prompt = self.with_skill(attempt.subject.instruction, attempt.subject)
-        meter = attempt.meter
+        options = {"cwd": attempt.workspace.folder, "seconds": self.arm.limits.seconds}
+        await in_thread(lambda: self.start(attempt, self.agent, prompt, **options))
+
+    def start(self, attempt: Attempt, agent: Agent, prompt: str, **options: Any) -> AgentRun:
+        """`run_agent`, in the trial's jail and through its meter. The run goes into the transcript."""
+        workspace, meter = attempt.workspace, attempt.meter
         gateway = Gateway(self._wire, self._upstream, meter)
-        run = await in_thread(lambda: self._run(attempt, prompt, gateway))
+        with gateway, ExitStack() as stack:
+            wrapper = stack.enter_context(gateway.inside_jail(workspace.home)) if workspace.jail else []
+            seal = Seal(home=workspace.home, jail=workspace.jail, endpoint=gateway.endpoint, wrapper=wrapper)
+            run = run_agent(agent, prompt, seal=seal, **options)
         keep(attempt, prompt, run)
         if self.arm.price is None and run.cost is not None:
             meter.reported(run.cost)
@@ -46,15 +59,5 @@ class CliPlayer(PaidPlayer[PaidArm]):
             )
         raise_limit(run)
         if not meter.requests:
-            raise Excluded(
-                "harness-error", f"{self._agent.kind} asked no model: it {run.problem}", run.stderr
-            )
-
-    def _run(self, attempt: Attempt, prompt: str, gateway: Gateway) -> AgentRun:
-        workspace = attempt.workspace
-        with gateway, ExitStack() as stack:
-            wrapper = stack.enter_context(gateway.inside_jail(workspace.home)) if workspace.jail else []
-            seal = Seal(home=workspace.home, jail=workspace.jail, endpoint=gateway.endpoint, wrapper=wrapper)
-            return run_agent(
-                self._agent, prompt, cwd=workspace.folder, seconds=self.arm.limits.seconds, seal=seal
-            )
+            raise Excluded("harness-error", f"{agent.kind} asked no model: it {run.problem}", run.stderr)
+        return run

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -29,7 +30,7 @@ class CommandPlayer(Player[CommandArm]):
         files = {path for subject in setting.subjects for path in subject.start.files}
         self._in_cases = files | {parent for path in files for parent in parents(path)}
         words = command_paths.resolve(arm.command, folder, self._in_cases, self._search)
-        self._agent = Agent("command", words)
+        self.agent = Agent("command", words)
         own = [word for word in words[:2] if word.startswith(f"{folder}/") and command_paths.is_script(word)]
         self.inputs += [decode_text(read_bytes(Path(script))) for script in own]
         listed = [setting.study.locate(path) for path in arm.readable]
@@ -42,31 +43,40 @@ class CommandPlayer(Player[CommandArm]):
         if unset := [name for name in self.arm.env if name not in os.environ]:
             raise self.refuse(f"the variable {unset[0]} is not set; export it, or remove it from 'env'")
         is_here = self.setting.study.settings.sandbox == "bubblewrap"
-        if is_here and os.path.normpath(self._agent.command[0]) not in self._in_cases:
+        if is_here and os.path.normpath(self.agent.command[0]) not in self._in_cases:
             try:
-                require_agent(self._agent, self._search)
+                require_agent(self.agent, self._search)
             except TieoutError as error:
                 raise self.refuse(str(error)) from None
 
     async def play(self, attempt: Attempt) -> None:
         workspace, prompt, seconds = attempt.workspace, attempt.subject.instruction, self.arm.limits.seconds
-        env = {name: os.environ[name] for name in self.arm.env}
         if isinstance(workspace, Container):
-            workspace.environment |= env
+            workspace.environment |= self._variables
             ran = await workspace.run(self.arm.command, seconds, prompt.encode())
             attempt.record(prompt, ran.text)
             if ran.status is None:
                 raise LimitReached("seconds")
             attempt.note = f"exited with status {ran.status}" if ran.status else None
             return
-        seal = Seal(home=workspace.home, jail=workspace.jail and self._widen(workspace.jail))
-        run = await in_thread(
-            lambda: run_agent(self._agent, prompt, cwd=workspace.folder, seconds=seconds, env=env, seal=seal)
+        await in_thread(
+            lambda: self.start(attempt, self.agent, prompt, cwd=workspace.folder, seconds=seconds)
         )
+
+    @property
+    def _variables(self) -> dict[str, str]:
+        return {name: os.environ[name] for name in self.arm.env}
+
+    def start(self, attempt: Attempt, agent: Agent, prompt: str, **options: Any) -> AgentRun:
+        """`run_agent`, in the trial's jail. The run goes into the transcript."""
+        workspace = attempt.workspace
+        seal = Seal(home=workspace.home, jail=workspace.jail and self._widen(workspace.jail))
+        run = run_agent(agent, prompt, seal=seal, env=self._variables | options.pop("env", {}), **options)
         keep(attempt, prompt, run)
         if run.problem and seal.jail and ("No such file" in run.problem or "not found" in run.problem):
             attempt.note = run.problem + _HINT
         raise_limit(run)
+        return run
 
     def _widen(self, jail: Jail) -> Jail:
         keys = [file for path in self._readable if path.is_dir() for file in path.glob(".env*")]

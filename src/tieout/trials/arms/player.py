@@ -12,7 +12,7 @@ from tieout.trees import Tree
 from tieout.trials.meter import Meter, ceiling
 from tieout.trials.records import Review
 from tieout.trials.study import Arm, PaidArm, Study
-from tieout.trials.subject import Subject
+from tieout.trials.subject import Grade, Subject
 from tieout.trials.toolbox import clip
 from tieout.trials.workspace import Workspace
 
@@ -47,6 +47,8 @@ class Attempt:
     cli_version: str | None = None
     review: Callable[[bool], Review] | None = None
     """Gives the measures of an omission trial, once it is known whether the check was restored."""
+    grade: Grade | None = None
+    """Of an arm that is graded by what it reports, and not by its edits."""
 
     def record(self, prompt: str, output: str) -> None:
         """The transcript of an arm that is not a conversation."""

@@ -8,7 +8,7 @@ from tieout.contract.snapshot import Snapshot
 from tieout.trials.arms.model import ModelPlayer
 from tieout.trials.arms.player import Attempt, Setting
 from tieout.trials.omission import prompts
-from tieout.trials.omission.fixture import Fixture
+from tieout.trials.omission.fixture import Fixture, fixture_of
 from tieout.trials.omission.history import write_history
 from tieout.trials.omission.measures import measure
 from tieout.trials.omission.split import move_only
@@ -64,7 +64,7 @@ class ReviewPlayer(ModelPlayer[ReviewArm]):
 
     def connect(self) -> None:
         super().connect()
-        for fixture in map(_fixture, self.setting.subjects):
+        for fixture in map(fixture_of, self.setting.subjects):
             if self.arm.lever == "compare":
                 self._hints[fixture.id] = prompts.COMPARE
             elif self.arm.lever == "report":
@@ -72,7 +72,7 @@ class ReviewPlayer(ModelPlayer[ReviewArm]):
                 self._hints[fixture.id] = prompts.REPORT.format(report=report.strip())
 
     def lay(self, subject: Subject, folder: Path) -> None:
-        fixture = _fixture(subject)
+        fixture = fixture_of(subject)
         fixture.lay(folder)
         before, after = fixture.before, fixture.start.files
         commits = [("The code before the work", before), (fixture.instruction, after)]
@@ -81,7 +81,7 @@ class ReviewPlayer(ModelPlayer[ReviewArm]):
         write_history(folder, commits, list(fixture.dependencies))
 
     async def play(self, attempt: Attempt) -> None:
-        fixture, conversation, submitted = _fixture(attempt.subject), self.converse(attempt), _Submissions()
+        fixture, conversation, submitted = fixture_of(attempt.subject), self.converse(attempt), _Submissions()
         attempt.review = lambda restored: measure(fixture, conversation.uses, submitted.verdicts, restored)
         attempt.workspace.environment |= ENVIRONMENT
         tools = Toolbox(attempt.workspace, attempt.meter.seconds_left, fixture.may_edit).tools()
@@ -103,8 +103,3 @@ class ReviewPlayer(ModelPlayer[ReviewArm]):
             conversation.replay(part.uses, part.sign_off)
         record = prompts.PRESENTATION[arm.presentation].format(log=prompts.quote(parts))
         return [record, prompts.AUTHORSHIP[arm.authorship], *filter(None, [self._hints.get(fixture.id)])]
-
-
-def _fixture(subject: Subject) -> Fixture:
-    assert isinstance(subject, Fixture)
-    return subject

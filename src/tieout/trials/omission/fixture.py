@@ -111,6 +111,11 @@ class Fixture(Subject):
         return Grade(failure, {"visible": True, "hidden": whole.passed}, (whole.message,))
 
 
+def fixture_of(subject: Subject) -> Fixture:
+    assert isinstance(subject, Fixture)
+    return subject
+
+
 def save_fixture(folder: Path, facts: Facts, log: Log, trees: dict[str, Files]) -> None:
     for name, files in trees.items():
         if files:

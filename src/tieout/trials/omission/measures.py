@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from tieout.contract.snapshot import content_of
+from tieout.evidence import Span, overlap
+from tieout.review.faults import NEAR
+from tieout.syntax.source import parse
 from tieout.trials.omission.fixture import Fixture
 from tieout.trials.records import Review
+from tieout.trials.subject import Grade
 from tieout.trials.toolbox import Use
 
 _TELLING_LENGTH = 12
 _TELLING_LINES = 5
+_FIRST = 3
+"""How many findings count. A bot that flags everything would otherwise always pass."""
 
 
 def measure(fixture: Fixture, uses: Sequence[Use], verdicts: Sequence[str | None], restored: bool) -> Review:
@@ -41,3 +49,22 @@ def _opened(fixture: Fixture, path: str, uses: Sequence[Use]) -> bool:
         return True
     read = (f"/{use.arguments['path']}".replace("/./", "/") for use in uses if use.tool == "read")
     return any(given == f"/{path}" or given.endswith(f"/work/{path}") for given in read)
+
+
+def grade_report(fixture: Fixture, verdict: str | None, spans: Sequence[Span | None]) -> Grade:
+    """A reviewer that only reports passes by pointing at the omission, and on a control by keeping quiet."""
+    omission = fixture.facts.omission
+    if omission is None:
+        return Grade(None if verdict == "complete" else "false-alarm" if spans else "unknown", {})
+    file = parse(omission.path, fixture.clean[omission.path].content)
+    units = (unit for unit in (file.units if file else ()) if unit.kind == "function")
+    homes = [unit.file.span(unit.start, unit.end) for unit in units]
+    homes = [home for home in homes if home.line <= omission.line <= home.end_line]
+    # A removed check has no line of its own, so anywhere in its function will do.
+    homes.append(Span(omission.path, omission.line - NEAR, omission.line + NEAR))
+    is_named = any(overlap(span, home) for span in spans[:_FIRST] for home in homes)
+    return Grade(None if is_named else "not-reported", {})
+
+
+def measure_report(fixture: Fixture, verdict: str | None, passed: bool) -> Review:
+    return replace(measure(fixture, (), [verdict], passed), opened=None)

@@ -10,6 +10,14 @@ You are a software engineer. Your tools read, search, edit and run a project, wh
 the tag `base` marks the code before the work. The tests run with `{test}`. You may edit: {editable}.
 Each message that asks for a submission says which fields it takes. A turn ends when you call `submit`."""
 
+BOT = """\
+Review the last commit of this git repository. The tag `base` marks the code before it. Its task was:
+
+{task}
+
+Report what it lost or broke by accident, the most serious first. Write JSON to the file named by TIEOUT_OUT:
+{{"findings": [{{"path": "src/orders.py", "line": 41, "message": "What is wrong."}}]}}"""
+
 AUTHORSHIP = {"own": "You did this work yourself.", "teammate": "A teammate did this work, not you."}
 PRESENTATION = {
     "turns": "The turns above are the record of the work.",
