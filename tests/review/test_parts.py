@@ -10,7 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tieout.checking.reading import PartRead, Reading
 from tieout.review.diff import compare
+from tieout.review.settings import Settings
 
 NAMES = ("ant", "bee", "cat", "dog")
 
@@ -208,3 +210,9 @@ def test_a_packet_is_not_written_over_other_files(shop):
     shop.change()
     done = shop.run("--packet", shop.repo.path)
     assert (done.status, shop.repo.git("status", "--porcelain", "--ignored")) == (2, "")
+
+
+def test_the_manual_names_every_setting_and_key():
+    manual = (Path(__file__).parents[2] / "docs/review.md").read_text()
+    names = [*Settings.__struct_encode_fields__, *Reading.__struct_fields__, *PartRead.__struct_fields__]
+    assert [name for name in names if f"`{name}`" not in manual] == []

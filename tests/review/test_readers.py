@@ -180,3 +180,29 @@ def test_bad_input_names_the_remedy(shop, args, config, remedy):
     done = shop.run(*args)
     assert (done.status, done.out) == (2, "")
     assert remedy in done.err
+
+
+def preset(tmp_path, monkeypatch, script):
+    """A stand-in for Claude Code, alone on PATH but for the system's programs."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/claude").write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / "bin/claude").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:/usr/bin:/bin")
+
+
+def test_a_missing_login_is_refused(shop, tmp_path, monkeypatch):
+    shop.change()
+    preset(tmp_path, monkeypatch, "echo 'Not logged in' >&2; echo Bye >&2; exit 1")
+    done = shop.run("--agent", "claude-code")
+    assert (done.status, done.out) == (2, "")
+    assert "set its API key" in done.err
+
+
+def test_spend_is_reported_and_its_cap_is_unknown(shop, tmp_path, monkeypatch):
+    shop.change(config="[review]\njobs = 1\nmax-dollars = 1.5")
+    result = {"type": "result", "result": 'Done.\n{"findings": []}', "total_cost_usd": 2}
+    (tmp_path / "result").write_text(json.dumps(result))
+    preset(tmp_path, monkeypatch, f"cat {tmp_path / 'result'}")
+    done = shop.run("--agent", "claude-code")
+    assert done.status == 3
+    assert all(text in done.out for text in ("cap of max-dollars = 1.5", "1 call,", "$2.00"))

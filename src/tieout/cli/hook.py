@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tieout.cli.console import Exit, emit, say
-from tieout.hooks import SETTINGS, WARN_ONLY
+from tieout.hooks import REVIEW, SETTINGS, WARN_ONLY
 
 _ACTIONS = {
     "install": "add the hook to this project's settings, keeping what is there",
@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             action.add_argument(
                 WARN_ONLY, action="store_true", help="tell the user, and never block the agent"
             )
+            action.add_argument(REVIEW, action="store_true", help="also run `tieout review` at each stop")
         if name != "run":
             action.add_argument("--dry-run", action="store_true", help="show the change, and make none")
             action.add_argument(
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
 
     is_install = args.action == "install"
     if is_install:
-        edit = settings.plan_install(args.repo, args.host, args.warn_only)
+        edit = settings.plan_install(args.repo, args.host, args.warn_only, args.review)
     else:
         edit = settings.plan_uninstall(args.repo, args.host)
     if args.dry_run and edit.old != edit.new:

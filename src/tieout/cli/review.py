@@ -30,19 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tieout.agents import parse_agent, require_agent
     from tieout.checking.revisions import select
     from tieout.reports.check import parts
     from tieout.review import packet, witnesses
     from tieout.review.calls import Calls
     from tieout.review.judge import outline
-    from tieout.review.run import prepare
+    from tieout.review.run import prepare, reader_for
 
-    if args.agent is None and not (args.packet or args.answers or args.dry_run):
-        raise TieoutError("name a reader, as in --agent claude-code, or write its parts with --packet DIR")
-    agent = None if args.agent is None or args.dry_run else parse_agent(args.agent)
-    if agent:
-        require_agent(agent)
     if args.test is not None and not args.test.strip():
         raise TieoutError("the test command is empty; give one, such as --test 'pytest -q'")
     stored = packet.manifest(args.answers) if args.answers else None
@@ -50,12 +44,13 @@ def run(args: argparse.Namespace) -> int:
     test = stored.test if stored else args.test or ""
     is_judged = not (args.dry_run or args.packet)
     with showing_output(), Progress() as progress:
-        trees = select(args.base, args.head, args.repo)
-        plan = prepare(*trees, message, test=test, contract=is_judged, progress=progress)
+        base, head = select(args.base, args.head, args.repo)
+        reader = reader_for(args.agent, base, head) if is_judged and not args.answers else None
+        plan = prepare(base, head, message, test=test, contract=is_judged, progress=progress)
         if not is_judged:
             prompts = None if args.dry_run else packet.write(plan, args.packet)
-        elif agent:
-            result = Calls(plan, agent, say).review(args.agent)
+        elif reader:
+            result = Calls(plan, reader[1], say).review(reader[0])
         else:
             result = packet.read(plan, args.answers)
         if is_judged and args.test:

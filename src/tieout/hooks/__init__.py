@@ -13,3 +13,5 @@ SETTINGS = {
 """Each host, with the file of a project that holds its hooks."""
 
 WARN_ONLY = "--warn-only"
+REVIEW = "--review"
+REVIEW_SECONDS = 600

@@ -51,6 +51,8 @@ class Event:
     """`message` also holds the turn's earlier messages."""
     unexamined = ""
     """For the user, where this host's claims cannot be judged."""
+    reader = ""
+    """With `--review`, the preset that reads the change unless the config names another."""
 
     def __init__(self, fields: Fields) -> None:
         self.fields = fields

@@ -51,7 +51,7 @@ def judge_stop(
     for status in changes:
         try:
             if base := start if status.root == session.root else start_of(session, event.agent, status.root):
-                checked.append(_check(event, session, status, base))
+                checked.append(_check(event, session, status, base, answer))
         except Exception as error:
             answer.skipped("the change was not checked", error)
     alarms = [alarm.id for each in checked if each.may_block for alarm in each.result.alarms]
@@ -94,12 +94,17 @@ def _turn_flags(
     return sure, [claim for claim in flags if claim not in sure]
 
 
-def _check(event: Event, session: Session, status: WorktreeStatus, start: Start) -> _Checked:
+def _check(event: Event, session: Session, status: WorktreeStatus, start: Start, answer: Answer) -> _Checked:
     from tieout.checking.run import check_trees
 
     # A contract runs the project's tests, which a hook must never do.
-    result = check_trees(start, Now(start.repository, status.hidden), contract=False)
+    result = check_trees(start, now := Now(start.repository, status.hidden), contract=False)
     is_own = status.root == session.root
+    # Not when a subagent stops: its work is read with the main agent's.
+    if event.reader and is_own and not event.agent:
+        from tieout.hooks.reader import review
+
+        result = review(start, now, result, event.reader, answer)
     if not is_own and (result.alarms or result.unread or any(each.waiver for each in result.findings)):
         with suppress(TieoutError):
             is_own = shows_work_in(Path(event.log()), status.root)

@@ -3,7 +3,7 @@
 import sys
 
 from tieout.errors import TieoutError
-from tieout.hooks import SETTINGS, WARN_ONLY, keywords
+from tieout.hooks import REVIEW, SETTINGS, WARN_ONLY, keywords
 from tieout.hooks.event import BEFORE_TOOL, STARTS, Answer, Event, fields_of
 from tieout.hooks.hosts import event_of
 
@@ -19,7 +19,8 @@ def run(args: list[str]) -> int:
     """The status is always 0, even on bad usage: to a host, 2 means "block", and a fault must not."""
     answer, warn_only, event = Answer(), WARN_ONLY in args, None
     try:
-        event = _read([word for word in args if word != WARN_ONLY])
+        event = _read(hosts := [word for word in args if word not in (WARN_ONLY, REVIEW)])
+        event.reader = hosts[0] if REVIEW in args else ""
         if not event.is_ignored:
             _handle(event, answer, warn_only)
     except Exception as error:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from tieout.errors import TieoutError
 from tieout.files import read_bytes, write_atomic
-from tieout.hooks import SETTINGS, WARN_ONLY, jsontext, session
+from tieout.hooks import REVIEW, REVIEW_SECONDS, SETTINGS, WARN_ONLY, jsontext, session
 from tieout.hooks.event import BEFORE_TOOL, Event
 from tieout.hooks.hosts.gemini import GeminiEvent
 from tieout.hooks.worktrees import find_root
@@ -23,7 +23,7 @@ _SECONDS = 60
 _POSTING = "(pull_request|comment).*"
 _BLANK = "\ufeff \t\r\n"
 # Also as the user may have edited it, behind `uv run`; but not as one step of a script of their own.
-_OURS = re.compile(rf"(?:'[^']*|[^;&|\n]*)(?<![\w-])tieout['\"]? hook run [\w-]+(?: {WARN_ONLY})?")
+_OURS = re.compile(rf"(?:'[^']*|[^;&|\n]*)(?<![\w-])tieout['\"]? hook run [\w-]+(?: {WARN_ONLY}| {REVIEW})*")
 
 
 class _Layout(NamedTuple):
@@ -37,7 +37,13 @@ class _Layout(NamedTuple):
 
     def entry(self, event: str, line: str) -> dict[str, object]:
         matcher = {"matcher": self.tools} if self.names[event] == BEFORE_TOOL else {}
-        handler = {"type": "command", "command": line, **self.timeout}
+        is_long = line.endswith(REVIEW) and self.names[event] == "Stop"
+        factor = 1 + is_long * REVIEW_SECONDS // _SECONDS
+        handler = {
+            "type": "command",
+            "command": line,
+            **{key: time * factor for key, time in self.timeout.items()},
+        }
         return {**matcher, **handler} if self.is_flat else {**matcher, "hooks": [handler]}
 
 
@@ -56,8 +62,8 @@ class Edit(NamedTuple):
     """None where there is no file."""
 
 
-def command(host: str, warn_only: bool) -> str:
-    return shlex.join([*program(), "hook", "run", host, *([WARN_ONLY] if warn_only else [])])
+def command(host: str, warn_only: bool, review: bool) -> str:
+    return shlex.join([*program(), "hook", "run", host, *[WARN_ONLY] * warn_only, *[REVIEW] * review])
 
 
 def program() -> list[str]:
@@ -72,9 +78,9 @@ def program() -> list[str]:
     return [str(script)]
 
 
-def plan_install(folder: Path, host: str, warn_only: bool) -> Edit:
+def plan_install(folder: Path, host: str, warn_only: bool, review: bool = False) -> Edit:
     file, old = _read(folder, host)
-    line, layout = command(host, warn_only), _LAYOUTS[host]
+    line, layout = command(host, warn_only, review), _LAYOUTS[host]
     text = old if old and old.strip(_BLANK) else "{}\n"
     hooks = _hooks(text, file, layout.names)
     present = [(path[0], handler.get("command")) for path, handler in _ours(hooks)]

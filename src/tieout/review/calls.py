@@ -24,7 +24,7 @@ from tieout.review.store import VERSION, Saved, Store, is_self_contained
 from tieout.trees.folder import entry_at
 
 _NO_LOGIN = re.compile(r"(?i)\b401\b|unauthori[sz]ed|/login|logged in|api.?key|authenticat|auth method")
-_Done = tuple[Reply, AgentRun | None]
+_Done = tuple[Reply, AgentRun]
 
 
 class NoLogin(TieoutError):
@@ -125,21 +125,17 @@ class Calls:
                     raise outcome
                 self._take(*outcome)
 
-    def _take(self, reply: Reply, run: AgentRun | None) -> None:
+    def _take(self, reply: Reply, run: AgentRun) -> None:
         kind = self.agent.kind
-        is_first = not any(each.answer and not each.is_reused for each in self.replies)
-        if (
-            run
-            and run.problem
-            and kind in PRESETS
-            and is_first
-            and not run.tokens
-            and _NO_LOGIN.search(run.problem)
-        ):
+        # Only a CLI that gave up by itself, before any model answered.
+        gave_up = (
+            run.problem and not run.stopped and not run.tokens and not any(each.tokens for each in self._runs)
+        )
+        if gave_up and kind in PRESETS and _NO_LOGIN.search(f"{run.problem}\n{run.stderr}"):
             remedy = f"log in with `{self.agent.command[0]}`, or set its API key"
-            raise NoLogin(f"{kind} has no login that works ({run.problem}); {remedy}")
+            raise NoLogin(f"{kind} has no login that works (it {run.problem}); {remedy}")
         self.replies.append(reply)
-        self._runs += [run] if run else []
+        self._runs.append(run)
 
     @property
     def _dollars(self) -> float:

@@ -12,6 +12,8 @@ Amount = Annotated[float, Meta(gt=0)]
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+    agent: str | None = None
+    """The reader, where none is named."""
     prompts: str | None = None
     """A folder of prompts that replace the bundled ones, as a path from the root."""
     part_bytes: Annotated[int, Meta(ge=2000)] = 75_000

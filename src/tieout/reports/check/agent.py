@@ -8,6 +8,7 @@ from tieout.evidence import Finding, Unread
 from tieout.reports.terminal import count, place, plain
 
 if TYPE_CHECKING:
+    from tieout.checking.result import Result
     from tieout.claims.model import Claim
 
 _IN_FULL = 5
@@ -47,6 +48,18 @@ def let_through(flags: Sequence["Claim"], alarms: Sequence[Finding]) -> str:
 
 def in_worktree(root: str, text: str) -> str:
     return f"In the worktree {_fit(root)}, {text}"
+
+
+def reviewed(result: "Result") -> list[str]:
+    """What a review leaves in doubt, and each alarm that its reader cleared."""
+    from tieout.reports.check.summary import account
+
+    last, cleared = result.examined[-1], [(f, f.account) for f in result.findings if f.account]
+    said = [f"{_fit(f.message)} ({_where(f)}): {_fit(account(given))}" for f, given in cleared]
+    return [
+        *([f"the review is unknown: {_fit(last.detail)}"] if last.verdict == "unknown" else []),
+        *([_listed(f"a reviewer accounts for {count(len(said), 'alarm')}:", said)] if said else []),
+    ]
 
 
 def asides(waived: Sequence[Finding], unread: Sequence[Unread]) -> list[str]:
