@@ -64,3 +64,8 @@ def test_without_the_message_the_time_of_the_event_tells_this_turn_from_the_last
     host.log.run("pytest -q", PASSED).say(CLAIM)
     later(lambda: host.log.prompt().edit().say(CLAIM).add({"type": "hook.start", "timestamp": sent}))
     assert "is stale" in host.send("Stop", timestamp=sent)["reason"]
+
+
+def test_the_last_message_is_found_behind_a_huge_record(host):
+    host.log.edit().say(CLAIM).add({"type": "attachment", "text": "x" * 600_000})
+    assert "is unbacked" in stop(host)["reason"]

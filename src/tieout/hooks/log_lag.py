@@ -6,14 +6,16 @@ from itertools import takewhile
 from pathlib import Path
 from time import monotonic, sleep
 
-from tieout.claims.logs import identify
+from tieout.claims.logs import identify, read_events
 from tieout.claims.logs.events import Command, Edit, Event, Message, Output, Prompt
 from tieout.claims.logs.lines import numbered
+from tieout.claims.logs.reader import Lines
 from tieout.claims.model import Claim
 
 WAIT_SECONDS = 2.0
 _POLL_SECONDS = 0.02
-_TAIL = 1 << 20
+_TAIL = 1 << 18
+_FEWEST_LINES = 50
 
 
 class LogEnd:
@@ -64,6 +66,8 @@ class LogEnd:
 
     def rests_on_last_run(self, claim: Claim) -> bool:
         """Whether a run that is in the log failed, and the log shows nothing that was begun after it."""
+        log = identify(self._path)
+        self._events = read_events(log, max(self._size - _TAIL, 0)) if log else []  # With true line numbers.
         last = next(reversed(self._actions()), None)
         return (
             claim.verdict == "contradicted"
@@ -89,9 +93,21 @@ class LogEnd:
             if (log := identify(self._path)) is None:
                 return size == 0
             reader = log.reader(log.path, log.agent)
-            self._events = reader.read(numbered(log.path, max(size - _TAIL, 0)))
+            self._events = reader.read(_last_lines(log.path, size))
             self._time = reader.time
         return True
+
+
+def _last_lines(path: Path, size: int) -> Lines:
+    """Not truly numbered, since counting the lines of a large log takes longer than reading its end."""
+    if size <= _TAIL:
+        return numbered(path)
+    with path.open("rb") as file:
+        length, lines = _TAIL, list[bytes]()
+        while len(lines) < _FEWEST_LINES and length < size * 4:
+            start = file.seek(max(size - length, 0))
+            lines, length = file.read().splitlines(keepends=True)[bool(start) :], length * 4
+    return enumerate(lines)
 
 
 def _seconds(time: str) -> float:

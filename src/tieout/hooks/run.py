@@ -144,10 +144,10 @@ def _new_changes(event: Event, session: "Session", answer: Answer, warn_only: bo
     if event.waits_for_subagent:
         return []  # The work is half done, and it will stop again when the subagent reports.
     has_start = session.knows(f"start {event.agent}") or session.knows("start ")
-    statuses = [WorktreeStatus(session.root)]
+    statuses = [WorktreeStatus(session, session.root)]
     for root in _made_since_start(session) if has_start and not event.agent else ():
         try:
-            statuses += [WorktreeStatus(root)] if root != session.root else []
+            statuses += [WorktreeStatus(session, root)] if root != session.root else []
         except TieoutError as error:
             answer.skipped("a worktree was not checked", error)
     facts = ("judged", "warned") if warn_only else ("judged",)

@@ -14,7 +14,8 @@ def record_start(session: Session, agent: str) -> None:
     # A resumed or compacted session starts again under the same id, and keeps its first start.
     if session.root is None or session.knows(f"start {agent}"):
         return
-    status = WorktreeStatus(session.root)
+    os.makedirs(session.folder, mode=0o700, exist_ok=True)
+    status = WorktreeStatus(session, session.root)
     if status.commit is None:
         return
     saved = {}

@@ -5,6 +5,8 @@ import zlib
 
 from tieout.errors import TieoutError
 from tieout.hooks import SETTINGS
+from tieout.hooks.session import Session
+from tieout.hooks.worktrees import git_folder
 
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
@@ -22,7 +24,7 @@ def _without_filters(settings: list[str]) -> list[str]:
 
 
 class WorktreeStatus:
-    def __init__(self, root: str) -> None:
+    def __init__(self, session: Session, root: str) -> None:
         self.root = root
         wanted = r"^(filter\.|core\.sparsecheckout$)"
         settings = self.git("config", "-z", "--get-regexp", wanted)[1].split("\0")[:-1]
@@ -33,7 +35,7 @@ class WorktreeStatus:
         commit = next(record for record in records if record.startswith("# branch.oid ")).split()[-1]
         self.commit = None if commit == "(initial)" else commit
         paths = (r.split(" ", _FIELDS_BEFORE_PATH[r[0]])[-1] for r in records if r[0] != "#")
-        self.hidden = self._hidden(is_sparse="core.sparsecheckout\ntrue" in settings)
+        self.hidden = self._hidden(session, is_sparse="core.sparsecheckout\ntrue" in settings)
         """The paths that `git status` was told not to look at."""
         self.dirty = [path for path in dict.fromkeys((*paths, *self.hidden)) if not path.endswith(_INERT)]
         """The paths that may differ from the commit, and could matter."""
@@ -51,11 +53,17 @@ class WorktreeStatus:
             return ()
         return found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
-    def _hidden(self, *, is_sparse: bool) -> list[str]:
+    def _hidden(self, session: Session, *, is_sparse: bool) -> list[str]:
         """`ls-files -v` tags skip-worktree as S, and assume-unchanged with a lower-case letter."""
+        # The marks are kept in the index, so while that is unchanged it need not be listed again.
+        is_unmarked = f"unmarked {self._stamp(os.path.join(git_folder(self.root), 'index'))} {self.root}"
+        if session.knows(is_unmarked):
+            return []
         tagged = [
             record for record in self.git("ls-files", "-z", "-v")[1].split("\0") if record[:1] not in "HM"
         ]
+        if not tagged and os.access(session.folder, os.W_OK):
+            session.learn(is_unmarked)
         # A file that a sparse checkout leaves out is not deleted.
         return [
             record[2:]

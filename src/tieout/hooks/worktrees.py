@@ -25,8 +25,12 @@ def all_roots(root: str) -> list[str]:
     return [each for each in found if each and os.path.exists(os.path.join(each, ".git"))]
 
 
+def git_folder(root: str) -> str:
+    return _target(os.path.join(root, ".git")) or os.path.join(root, ".git")
+
+
 def _common_folder(root: str) -> str:
-    own = _target(os.path.join(root, ".git")) or os.path.join(root, ".git")
+    own = git_folder(root)
     return _target(os.path.join(own, "commondir")) or own
 
 
