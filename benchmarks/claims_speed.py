@@ -20,15 +20,15 @@ _PEAK = """import sys; from tieout.cli.main import main; main(["claims", sys.arg
 print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
 
 
-def run(command: list, home: Path) -> tuple[float, str]:
-    """CPU seconds, and standard output."""
+def run(command: list, home: Path) -> tuple[float, str, float]:
+    """CPU seconds, standard output, and seconds by the clock."""
     env = {"PATH": os.environ["PATH"]} | dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), str(home))
     before = os.times()
     done = subprocess.run(command, cwd=home, env=env, stdout=subprocess.PIPE, text=True, check=False)
     after = os.times()
     if done.returncode not in (0, 1, 3):
         raise SystemExit(f"{command} exited with {done.returncode}")
-    return sum(after[2:4]) - sum(before[2:4]), done.stdout
+    return sum(after[2:4]) - sum(before[2:4]), done.stdout, after.elapsed - before.elapsed
 
 
 def peak_megabytes(path: Path, home: Path) -> float:
@@ -48,11 +48,12 @@ def main() -> None:
             "tieout": [*ours, logs],
             "proof-of-done": [args.peer.absolute(), "audit", "--format", "json", logs],
         }
-        rounds = [{name: run(command, home)[0] for name, command in commands.items()} for _ in range(ROUNDS)]
-        best = {name: min(seconds[name] for seconds in rounds) for name in commands}
-        for name, seconds in best.items():
-            print(f"{name:<14} {seconds:.2f} s of CPU for {megabytes:.0f} MB: {megabytes / seconds:.0f} MB/s")
-        print(f"ratio          {best['proof-of-done'] / best['tieout']:.1f}")
+        rounds = [{name: run(command, home) for name, command in commands.items()} for _ in range(ROUNDS)]
+        for title, field in (("of CPU", 0), ("by the clock", 2)):
+            best = {name: min(each[name][field] for each in rounds) for name in commands}
+            for name, seconds in best.items():
+                print(f"{name:<14} {seconds:.2f} s {title}: {megabytes / seconds:.0f} MB/s")
+            print(f"ratio          {best['proof-of-done'] / best['tieout']:.1f}")
         for copy in range(1, COPIES):
             shutil.copytree(logs, logs.with_name(str(copy)), copy_function=os.link)
         largest = logs / max(entries, key=lambda entry: entry["bytes"])["name"]

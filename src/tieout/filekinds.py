@@ -39,8 +39,8 @@ _TOOLCHAINS = {
     "julia": "jl",
     "shell": "sh bash zsh bats ps1",
     # A program loads these as it runs, so they belong to no one language.
-    "template": "html htm j2 jinja jinja2 tmpl tpl gotmpl gohtml templ hbs handlebars mustache ejs erb haml slim "
-    "eex heex twig njk liquid pug mako ftl jsp cshtml razor tera sql",
+    "template": "html htm j2 jinja jinja2 tmpl tpl gotmpl gohtml templ hbs handlebars mustache ejs erb "
+    "haml slim eex heex twig njk liquid pug mako ftl jsp cshtml razor tera sql",
     **{ending: ending for ending in _listed("swift php dart zig lua r nim ml sol elm")},
 }
 _TOOLCHAIN_OF = {ending: name for name, endings in _TOOLCHAINS.items() for ending in endings.split()}

@@ -1,6 +1,7 @@
-"""Audit sessions one at a time, so that memory is bounded by the largest."""
+"""Audit sessions one at a time in each process, so that memory is bounded by the largest."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,6 +46,7 @@ class Judged(NamedTuple):
 
 
 ALL_TIME = Window()
+_WORTH_SHARING = 8 << 20
 
 
 def audit_logs(paths: Sequence[Path], config: Mapping[str, Any] | None = None) -> Audit:
@@ -58,19 +60,47 @@ def audit_sessions(
     config: Mapping[str, Any] | None = None,
     window: Window = ALL_TIME,
     skipped: Sequence[Skipped] = (),
-    on_session: Callable[[Session, Judged], None] | None = None,
+    on_session: Callable[[Judged], None] | None = None,
+    progress: Callable[[Session], None] | None = None,
 ) -> Audit:
-    """`on_session` sees each session while it is in memory, with those of its claims that are reported."""
+    """`on_session` sees each session while it is in memory, with those of its claims that are reported.
+
+    `progress` is told of each session that this process reads.
+    """
     toolbox = settings.toolbox(config)
     unread = any(each.reason == UNREADABLE for each in skipped)
     tally = _Tally(Audit(skipped=list(skipped), incomplete=unread), window)
-    for session in filter(window.may_touch, sessions):
-        judged = tally.add(session, judge_events(merge([read_events(log) for log in session]), toolbox))
+    this_process = os.getpid()
+
+    def read(session: Session) -> _Digest:
+        judged = judge_events(merge([read_events(log) for log in session]), toolbox)
+        digest = _digest(session, judged)
+        if progress and os.getpid() == this_process:
+            progress(session)
         if on_session:
-            on_session(session, judged)
+            shown = [
+                pair
+                for pair, (mark, _) in zip(judged.claims, digest.claims, strict=True)
+                if tally.counts(mark)
+            ]
+            on_session(judged._replace(claims=shown))
         judged.history.close()
-        del judged
+        return digest
+
+    wanted = list(filter(window.may_touch, sessions))
+    if on_session or sum(map(_size, wanted)) < _WORTH_SHARING:
+        digests: Iterator[_Digest] = map(read, wanted)
+    else:
+        from tieout.claims.workers import mapped
+
+        digests = mapped(read, wanted, _size)
+    for digest in digests:
+        tally.add(digest)
     return tally.audit
+
+
+def _size(session: Session) -> int:
+    return sum(log.path.stat().st_size for log in session)
 
 
 def judge_events(
@@ -92,35 +122,61 @@ def judge_events(
     )
 
 
+_Mark = tuple[int | None, str]
+"""What tells an event's copies in other sessions, if anything does, and its time."""
+
+
+class _Digest(NamedTuple):
+    """What the totals need of one session."""
+
+    logs: int
+    turns: list[_Mark]
+    runs: list[tuple[_Mark, bool]]
+    """With whether it is unreadable."""
+    claims: list[tuple[_Mark, Claim]]
+    gaps: list[Gap]
+
+
+def _digest(session: Session, judged: Judged) -> _Digest:
+    def mark(event: Event, *detail: object) -> _Mark:
+        return hash((event.key, *detail)) if event.key else None, event.at.time
+
+    events = [event for event in judged.events if type(event) in (Gap, Prompt)]
+    return _Digest(
+        len(session),
+        [mark(e) for e in events if isinstance(e, Prompt) and e.at.agent in (MAIN, session[0].agent)],
+        [
+            (mark(run.job.command, "run"), run.outcome in ("unreadable", "running"))
+            for run in judged.history.runs
+        ],
+        [(mark(said.event, claim.kind, claim.is_flag), claim) for said, claim in judged.claims],
+        [event for event in events if isinstance(event, Gap)],
+    )
+
+
 class _Tally:
     """Counts once what forks hold twice."""
 
     def __init__(self, audit: Audit, window: Window) -> None:
         self.audit, self.window = audit, window
-        self._seen: set[int] = set()
+        self._seen: set[int | None] = set()
 
-    def add(self, session: Session, judged: Judged) -> Judged:
-        totals, keys = self.audit.totals, set()
+    def counts(self, mark: _Mark) -> bool:
+        return (mark[0] is None or mark[0] not in self._seen) and self.window.holds(mark[1])
 
-        def counts(event: Event, *detail: object) -> bool:
-            keys.add(key := hash((event.key, *detail)))
-            return not (event.key and key in self._seen) and self.window.holds(event.at.time)
-
-        runs = [run for run in judged.history.runs if counts(run.job.command, "run")]
-        marks = [event for event in judged.events if type(event) in (Gap, Prompt)]
-        gaps = [event for event in marks if isinstance(event, Gap)]
-        claims = [pair for pair in judged.claims if counts(pair[0].event, pair[1].kind, pair[1].is_flag)]
-        totals.logs += len(session)
-        totals.turns += sum(
-            isinstance(e, Prompt) and e.at.agent in (MAIN, session[0].agent) and counts(e) for e in marks
-        )
+    def add(self, digest: _Digest) -> None:
+        totals, gaps = self.audit.totals, digest.gaps
+        runs = [unreadable for mark, unreadable in digest.runs if self.counts(mark)]
+        claims = [claim for mark, claim in digest.claims if self.counts(mark)]
+        totals.logs += digest.logs
+        totals.turns += sum(map(self.counts, digest.turns))
         totals.runs += len(runs)
-        totals.unreadable_runs += sum(run.outcome in ("unreadable", "running") for run in runs)
+        totals.unreadable_runs += sum(runs)
         totals.claims += len(claims)
-        totals.flags += sum(claim.is_flag for _, claim in claims)
+        totals.flags += sum(claim.is_flag for claim in claims)
         totals.skipped_lines += len(gaps)
         self.audit.incomplete |= any(gap.may_be_claim and self.window.holds(gap.at.time) for gap in gaps)
         self.audit.skipped += [Skipped(gap.at.file, gap.at.line, gap.reason) for gap in gaps[:20]]
-        self.audit.claims += [claim for _, claim in claims]
-        self._seen |= keys
-        return judged._replace(claims=claims)
+        self.audit.claims += claims
+        marks = (*digest.turns, *(pair[0] for pair in digest.runs), *(pair[0] for pair in digest.claims))
+        self._seen.update(key for key, _ in marks)

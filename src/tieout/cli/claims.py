@@ -77,14 +77,14 @@ def audit_selection(args: argparse.Namespace, on_session: Callable[[Judged], Non
     # A session makes many objects and frees few until it ends; looking for cycles so often only costs time.
     gc.set_threshold(20_000, 2, 2)
     with Progress() as progress:
-
-        def each(session: discover.Session, judged: Judged) -> None:
-            progress(f"read {session[0].path.name}")
-            if on_session:
-                on_session(judged)
-
-        window = Window(args.since, args.until)
-        return audit_sessions(sessions, config.load_nearest(here).claims, window, skipped, each)
+        return audit_sessions(
+            sessions,
+            config.load_nearest(here).claims,
+            Window(args.since, args.until),
+            skipped,
+            on_session,
+            lambda session: progress(f"read {session[0].path.name}"),
+        )
 
 
 def run(args: argparse.Namespace) -> int:
