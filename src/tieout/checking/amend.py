@@ -23,6 +23,7 @@ def amend(
 ) -> Result:
     """`findings` replace the result's. The project's severities and waivers apply to the new and the lost."""
     config, waivers = policy.load(base, head)[0], waiving.collect(base, head)
+    waivers |= {finding.id: finding.waiver for finding in result.findings if finding.waiver}
     known = {finding.id for finding in result.findings}
     judged = [
         each

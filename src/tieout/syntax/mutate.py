@@ -21,7 +21,7 @@ _WORDED = {b"is": b"is not", b"is not": b"is", b"in": b"not in", b"not in": b"in
 _COMPARISON = re.compile(rb"[\s\\)]*(\S+|is not|not in)[\s\\(]*")
 _JOINER = re.compile(rb"[\s\\]*(&&|\|\||\band\b|\bor\b)[\s\\]*")
 _EXITS = ("return", "raise", "fail", "break", "continue")
-_LOGGING = re.compile(
+LOGGING = re.compile(
     r"(?i)(.*[._])?(\w*logg(er|ing)|[ks]?log|console|tracing)\.\w+"
     r"|(.*\.)?_?([ef]?print(ln|f)?|s?echo|log(f|_\w+)?|(debug|trace|info|warn|warning)f?|dbg)|error"
 )
@@ -89,7 +89,7 @@ def _cut_statements(file: SourceFile, block: Code) -> Iterator[Mutation]:
                 found = cut(file, code, block, f"the check `{_quote(file, test)}`", is_guard)
         elif value.kind == "checked" and (value is code or value.start >= code.end):
             found = cut(file, value, block, f"the check of `{_quote(file, value.kids[0])[:80]}`", True)
-        elif call.kind == "call" and call.kids and not _LOGGING.fullmatch(dotted(call.kids[0])):
+        elif call.kind == "call" and call.kids and not LOGGING.fullmatch(dotted(call.kids[0])):
             is_result = block.text == "value" and code is block.kids[-1]
             found = None if is_result else cut(file, code, block, f"the call `{_quote(file, call)[:80]}`")
         if found:

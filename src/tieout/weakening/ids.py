@@ -5,24 +5,12 @@ and what they return must not change, even where it is odd.
 """
 
 import re
-from contextlib import suppress
 
+from tieout.change.released_tokens import Tokens, compare, tokenise
 from tieout.syntax.model import Code, Routine
 from tieout.syntax.source import SourceFile
 from tieout.weakening.trace import Assertion, Skip
 
-Tokens = tuple[str, ...]
-_STRING = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\''''
-_REST = r"\d[\w.]*|[^\W\d][\w$]*|\$[\w$]*|[=!]==?|<<|>>|[<>]=|&&|\|\||[=-]>|[-+/%<>!|]"
-_HASHED = rf"#.*|(?:\b[rbfuRBFU]{{1,2}})?(?:'''[\s\S]*?'''|{_STRING})|//|{_REST}"
-_BRACED = rf"//.*|/\*[\s\S]*?\*/|{_STRING}|`[^`]*`|{_REST}"
-_MODIFIERS = re.compile("new|mut|const|let|var|final|as_ref|as_str|as_deref|clone|to_string")
-_SPELLINGS = {
-    **dict.fromkeys(("self", "this", "cls", "await", "async", "=>", "->"), ""),
-    **dict.fromkeys(("None", "nil", "undefined"), "null"),
-    **{"True": "true", "False": "false", "===": "==", "!==": "!=", "and": "&&", "or": "||", "not": "!"},
-}
-_NUMBER = re.compile(r"(0[xob][\da-f]+|[\d.]+(?:e\d+)?)(?:[lfdn]|[uif]\d+|[ui]size)?")
 _OPENERS = ("expect", "assert", "require", "pytest", "t", "assertThat")
 _RELATIONS = {"==": "==", "===": "==", "!=": "==", "!==": "==", "<": "<", ">=": "<", ">": ">", "<=": ">"}
 _PRESENCE = re.compile("is_(some|none|ok|err|empty)|isPresent|nonNull|isNull|isEmpty|bool|Boolean")
@@ -57,31 +45,11 @@ def _tokens(assertion: Assertion) -> Tokens:
 
 
 def _between(file: SourceFile, start: int, end: int) -> Tokens:
-    is_hashed = file.language.testing.comment == "#"
-    found = re.findall(_HASHED if is_hashed else _BRACED, file.text(start, end))
-    return tuple(
-        filter(None, (_plain(each) for each in found if is_hashed or not _MODIFIERS.fullmatch(each)))
-    )
+    return tokenise(file.language, file.source[start:end])
 
 
 def _of(file: SourceFile, code: Code) -> Tokens:
     return _between(file, code.start, min(code.end, code.start + 240))
-
-
-def _plain(token: str) -> str:
-    if token.startswith(("#", "//", "/*")):
-        return ""
-    if token[-1] in "\"'`":
-        return '"' + token.lstrip("rbfuRBFU").strip("\"'`").replace("\\'", "'").replace('\\"', '"')
-    if (
-        token[0].isdigit()
-        and len(token) <= 30
-        and (match := _NUMBER.fullmatch(token.lower().replace("_", "")))
-    ):
-        with suppress(ValueError):
-            return str(int(match[1], 0))
-        return match[1].rstrip("0").rstrip(".") or "0" if "." in match[1] else match[1]
-    return _SPELLINGS.get(token, token)
 
 
 def _fixedness(tokens: Tokens) -> tuple[bool, bool]:
@@ -140,13 +108,4 @@ def _condition(file: SourceFile, code: Code) -> Tokens:
 
 
 def _comparison(left: Tokens, relation: str, right: Tokens) -> Tokens:
-    if (_fixedness(left), left) > (_fixedness(right), right):
-        left, relation, right = right, {"<": ">", ">": "<"}.get(relation, relation), left
-    if relation == "==" and right in (("null",), ('"',), ("true",), ("false",)):
-        return left
-    if len(left) > 1 and (relation, right) in (("==", ("0",)), (">", ("0",)), ("<", ("1",))):
-        if left[-1] in ("length", "len", "size", "Len"):
-            return left[:-1]
-        if left[0] == "len":
-            return left[1:]
-    return left + right
+    return compare(left, relation, right)[1]
