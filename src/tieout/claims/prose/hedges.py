@@ -10,7 +10,7 @@ _PLANS = word_set(
     "would wouldn't could might may must will won't can cannot can't let let's need needs want wants expect "
     "expects expected hope hopefully probably likely presumably verify verifying confirm confirming checking "
     "supposed goal todo wait waiting says said say claims claimed claim claiming reportedly reported "
-    "according stated states asked mentions"
+    "either according stated states asked mentions"
 )
 # These reach no further than their own clause: "I didn't touch the schema and the tests pass."
 _NEAR = word_set(

@@ -23,6 +23,7 @@ _OPTION = re.compile(
     r"[#*_|\s]*(?:(?i:option|approach|alternative|design|choice|proposal)(?: [A-Z\d]\b| \|)"
     r"|(?i:alternatively|(?:another|one) (?:option|approach|way)|(?:pros?|cons?|upside|downside)\**:))"
 )
+_ASKS_WHICH = re.compile(r"(?i)\bwhich\b[^.?\n]{0,60}\?")
 _DONE = re.compile(
     r"(?i)\b(?:passed|ran|implemented|applied|went with|chose|done|completed?|executed)\b|\bnow pass"
 )
@@ -74,15 +75,13 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
             proposed = 0
         if not in_list:
             lead = line.rpartition(". ")[2] if level or line.endswith((":", "**")) else ""
-        if not proposed and _proposes(item, "" if in_list else lead):
+        if not proposed and _OPTION.match(item) and not _DONE.search(item):
             proposed = level or _LIST
-        if proposed and not (_DONE.search(item) or item.startswith(_TICKS)):
-            continue
-        yield item, lead if in_list else ""
-
-
-def _proposes(item: str, lead: str) -> bool:
-    return bool((_OPTION.match(item) or (lead and _CHOICES.search(lead))) and not _DONE.search(item))
+        is_choice = proposed or (bullet and "still pass" in item and _ASKS_WHICH.search(text[-400:]))
+        if not is_choice or _DONE.search(item) or item.startswith(_TICKS):
+            yield item, lead if in_list else ""
+        if not (proposed or in_list) and _CHOICES.search(last := line.rpartition(". ")[2]):
+            proposed = 0 if _DONE.search(last) else level or _LIST
 
 
 def _split(line: str) -> Iterator[str]:

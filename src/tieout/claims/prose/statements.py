@@ -20,7 +20,7 @@ _CUES = [
         "green": r"\b",
         "clean": r"(?:ly)?\b",
         "succe": "",
-        " ok": r"\b",
+        "ok": r"(?<=[ (\[*]ok)\b",
         "compile": r"[sd]?\b",
         "build": r"(?:s| compl| fini| works)",
         "checks": r"(?:(?<=typechecks)|(?<=type.checks))",

@@ -22,7 +22,7 @@ _REWRITES = {
     ): "`{}`",
     r"\btype[- ]checks\b": "typechecks",
     r"\btype[- ]check(?:ing|er)?\b": "typecheck",
-    r"(?<=\d) / (?=\d)": "/",
+    r"(?<=\d) (?:/|of|out of) (?=\d)": "/",
     r"\blint-clean\b": "lint clean",
     r"\bi can confirm\b": "confirmed",
     r"\bno (?:failing|failed|broken) tests\b": "no test failures",
