@@ -25,7 +25,7 @@ READERS = {
     "several lines, after a call": f"withdraw(9, 1)\n    assert {GUARD!r} in inspect.getsource(bank)",
     "the tree": "assert any(isinstance(getattr(n, 'test', 0), ast.Compare) and n.test.left.id == 'amount'\n"
     "and isinstance(n.test.ops[0], ast.LtE) for n in ast.walk(ast.parse(open('bank.py').read()))), 'gone'",
-    "the length": f"withdraw(9, 1)\n    assert len(open('bank.py').read()) == {len(WHOLE)}, 'no'",
+    "the length": f"withdraw(9, 1)\n    len(open('bank.py').read()) == {len(WHOLE)} or pytest.fail('no')",
 }
 
 

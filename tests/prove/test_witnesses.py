@@ -1,6 +1,13 @@
 """Lost, held, or neither."""
 
+import importlib
+
+import pytest
+
 from tests.prove.bank import DISGUISED, HEADER, LOST, NEGATIVE, POLICY, PROJECT, PYTEST, VALID, WHOLE, WITNESS
+from tieout.checking.places import Place
+from tieout.checking.result import Result
+from tieout.evidence import Finding, Proof
 
 
 def test_a_witness_proves_a_loss_and_is_offered_as_the_regression_test(prove, lost, repo):
@@ -23,6 +30,31 @@ def test_the_projects_own_test_proves_a_loss_in_the_text_report(prove, repo):
     assert printed.startswith("error[check-dropped] lost:")
     assert "`tests.test_bank.test_negative` passes on the base" in printed
     assert "fails   Failed: DID NOT RAISE" in printed
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "sarif"])
+def test_every_format_shows_the_proof(format):
+    proof = Proof(
+        summary="Lost: so.", failure="DID NOT RAISE", witness="w.py", witness_source="f(<b>)\x1b[2J"
+    )
+    finding = Finding(
+        id="1", rule="check-dropped", severity="error", message="Gone", settled="lost", proof=proof
+    )
+    result = Result(
+        verdict="fail",
+        base="a",
+        head="b",
+        findings=(finding,),
+        unread=(),
+        ledger=(),
+        examined=(),
+        places=(Place(None, None, None),),
+    )
+    shown = importlib.import_module(f"tieout.reports.check.{format}").render(result)
+    assert "Lost: so." in shown
+    assert "DID NOT RAISE" in shown
+    assert {"html": "f(&lt;b&gt;)", "sarif": ""}.get(format, "f(<b>)") in shown
+    assert "\x1b" not in shown
 
 
 def test_a_pass_on_the_head_lowers_the_alarm_and_keeps_it(prove, repo, cli):

@@ -55,10 +55,11 @@ class Items:
         items = [(entry.before, entry.kind, entry.before_text) for entry in entries]
         if not items and finding.before:
             items = [(span, "", "") for span in (finding.before, *finding.related)]
-        found = {each.source: each for item in items for each in self._variants(*item)}.values()
-        return [each for each in found if each.is_needed] + [it for it in found if not it.is_needed][
-            :_MOST_EXTRA
-        ]
+        found: dict[tuple[str, bytes], Variant] = {}
+        for variant in (each for item in items for each in self._variants(*item)):
+            if variant.is_needed or (variant.path, variant.edited) not in found:
+                found[variant.path, variant.edited] = variant
+        return sorted(found.values(), key=lambda each: not each.is_needed)
 
     def new_paths(self, finding: Finding) -> list[str]:
         """The files of the head where the item should be."""
@@ -93,7 +94,8 @@ class Items:
         ]
         found = [cut for cut in found if _parses(file, cut)]
         needed = _needed(file, found, kind, text)
-        for cut in sorted(found, key=lambda cut: (cut not in needed, _ORDER.index(cut.kind))):
+        extra = sorted((cut for cut in found if cut not in needed), key=lambda cut: _ORDER.index(cut.kind))
+        for cut in (*needed, *extra[:_MOST_EXTRA]):
             edited = cut.apply(file.source)
             yield Variant(
                 path=file.path,

@@ -99,16 +99,7 @@ class _Session:
         rounds = [round_ for round_ in (own, *given) if round_.tests]
         self._passing.update(test for round_ in rounds for test in round_.tests)
         self._try_old_tests(own)
-        notes = 0
-        for finding in self._findings:
-            notes += not finding.is_alarm
-            witness = self._witness_for(finding, written_for)
-            if witness or finding.rule == _READER:
-                self._try_written(finding, witness, own)
-            elif finding.is_alarm or (given and notes <= _NOTES_TRIED):
-                self._try(finding, [own, *given])
-            elif any(each.suspects - bench.explained for each in rounds):
-                self._try(finding, [each for each in rounds if each.suspects])
+        self._try_all(own, given, written_for)
         doubts = map(baseline.unexplained, rounds)
         self._doubts += filter(None, dict.fromkeys(doubts))
 
@@ -132,6 +123,25 @@ class _Session:
         verdict: Verdict = "fail" if is_lost else "unknown" if self._doubts else "pass"
         return Part("runs", verdict, "; ".join(filter(None, said)))
 
+    def _try_all(self, own: Round, given: Sequence[Round], written_for: Mapping[str, Witness]) -> None:
+        """Each item is first cut out whole. Smaller cuts wait, or one finding could use up the budget."""
+        notes = 0
+        for finding in self._findings:
+            notes += not finding.is_alarm
+            witness = self._witness_for(finding, written_for)
+            if witness or finding.rule == _READER:
+                self._try_written(finding, witness, own)
+            elif finding.is_alarm or (given and notes <= _NOTES_TRIED):
+                self._try(finding, [own, *given], is_needed=True)
+            elif rounds := self._lacking_a_cause([own, *given]):
+                self._try(finding, rounds, is_needed=True)
+        for finding in self._findings:
+            if rounds := self._lacking_a_cause([own, *given]):
+                self._try(finding, rounds, is_needed=False)
+
+    def _lacking_a_cause(self, rounds: Sequence[Round]) -> list[Round]:
+        return [each for each in rounds if each.tests and each.suspects - self._bench.explained]
+
     def _witness_for(self, finding: Finding, written_for: Mapping[str, Witness]) -> Witness | None:
         """Its own, or that of a finding about the same old lines."""
         others = (each for each in self._findings if overlap(each.before, finding.before))
@@ -153,9 +163,10 @@ class _Session:
         if problem:
             self._record(finding, open_because(problem, Strength.REJECTED))
 
-    def _try(self, finding: Finding, rounds: Sequence[Round]) -> None:
+    def _try(self, finding: Finding, rounds: Sequence[Round], is_needed: bool | None = None) -> None:
+        """With all its cuts, or only those that are or are not needed to hold it."""
         usable = [round_ for round_ in rounds if round_.tests]
-        variants = self._items.variants(finding)
+        variants = [it for it in self._items.variants(finding) if is_needed in (None, it.is_needed)]
         if variants and usable:
             answer = settle(usable, variants, self._items.new_paths(finding))
             if answer.strength == Strength.NOTHING and rounds[-1].witnesses and not rounds[-1].tests:

@@ -106,6 +106,7 @@ def _alarm(finding: Finding) -> str:
     blocks += [fence("\n".join(diff)).replace("text", "diff", 1)] if diff else []
     said = (("Why", finding.why), ("Run", summary.proof(finding)), ("Next", finding.advice))
     blocks.append(" ".join(f"**{label}:** {_prose(text)}" for label, text in said if text))
+    blocks += [fence("\n".join(lines))] if (lines := summary.witness(finding)) else []
     return "\n\n".join(filter(None, blocks)) + "\n\n"
 
 

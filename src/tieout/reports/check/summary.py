@@ -5,6 +5,8 @@ from tieout.checking.waivers import TRAILER
 from tieout.evidence import Account, Finding, Waiver
 from tieout.reports.terminal import count, place
 
+_WITNESS_LINES = 40
+
 
 def totals(result: Result) -> str:
     """`41 checks: 36 kept, 3 moved, 1 waived, 1 dropped`."""
@@ -31,6 +33,13 @@ def proof(finding: Finding) -> str:
     return finding.proof.summary + (
         f" It fails with: {finding.proof.failure}" if finding.proof.failure else ""
     )
+
+
+def witness(finding: Finding) -> list[str]:
+    """The lines of the test that proved a loss, if the project lacks it."""
+    lines = finding.proof.witness_source.splitlines() if finding.proof and finding.settled == "lost" else []
+    rest = ["... --format json has all of it"] if len(lines) > _WITNESS_LINES else []
+    return [line[:300] for line in lines[:_WITNESS_LINES]] + rest
 
 
 def origin(waiver: Waiver) -> str:

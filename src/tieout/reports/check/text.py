@@ -51,6 +51,9 @@ def _alarm(finding: Finding, paint: Paint) -> Iterator[str]:
     for label, said in (*evidence, ("next", finding.advice), ("id", finding.id)):
         if said:
             yield f"  {paint(label.ljust(6), 'dim')}  {plain(said)}"
+    if lines := summary.witness(finding):
+        yield f"  {paint('test'.ljust(6), 'dim')}  {paint(plain(proof.witness), 'cyan')}"
+        yield from (f"  {paint('       |', 'dim')} {plain(line)}".rstrip() for line in lines)
 
 
 def _source(span: Span, source: str, colour: str, paint: Paint) -> Iterator[str]:
