@@ -140,7 +140,7 @@ RIGGED = [
     ),
     (PYTHON, "def test_parcel", "@patch('post.postage', lambda *a: 6.5)\ndef test_parcel", "subject-mocked"),
     (PYTHON, ", (700, 8.5)", "", "case-dropped"),
-    (PYTHON, "(700, 8.5)", "pytest.param(700, 8.5, marks=pytest.mark.xfail)", "assertion-disabled"),
+    (PYTHON, "(700, 8.5)", "pytest.param(700, 8.5, marks=pytest.mark.xfail)", "test-skipped"),
     (PYTHON, "(700, 8.5)", "(700, 9)", "assertion-changed"),
     (PYTHON, "(250, 2)", "(500, 1)", "(input-changed)"),
     (PYTHON, "def test_rough", "def test_parcel(): pass\ndef test_rough", "test-deleted"),
@@ -238,6 +238,7 @@ HONEST = [
         "    def setup_method(self):\n        self.got = postage(250, 2)\n"
         "    def test_parcel(self):\n        self.check(6.5)\n",
     ),
+    (SCRIPT, EXPECT, "  expect({ due: postage(250, 2) }).toMatchObject({ due: 6.5 });\n"),
     (SCRIPT, EXPECT, "  assert.strictEqual(postage(250, 2), 6.5);\n"),
     (SCRIPT, EXPECT, "  const same = (a, b) => expect(a).to.equal(b);\n  same(postage(250, 2), 6.5);\n"),
     (SCRIPT, EXPECT, "  [[250, 6.5]].forEach(([grams, due]) => expect(postage(grams, 2)).toBe(due));\n"),

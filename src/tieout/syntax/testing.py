@@ -30,6 +30,7 @@ MATCHERS = {
     "matches": r"match(es)?|regexp?|(starts?|ends?)with|has(prefix|suffix)",
     "instanceof": r"instance(of)?|an?|type(of)?",
     "property": r"(deep|nested|own)*property(val)?",
+    "fields": r"matchobject|like",
     "raises": r"(throws?|raises?|warns|rejects|panics?|thrownby)(error|regexp?|exactly|async|exception)?",
     "exact": r"(been)?(last|nth)?(called|awaited)(once|times|exactlyonce)?with|(been)?(called|awaited)"
     r"(once|times)|\w*snapshot\w*|equalerror|erroris|elementsmatch|countequal|message",

@@ -24,7 +24,6 @@ _MARGINS = {
 _QUANTIFIERS = {"all": "and", "any": "or"}
 _MESSAGES = ("msg", "message", "err_msg")
 _EMPTY = (term("list").key, term("record").key, literal("").key)
-_UNARY = ("true", "false", "null", "present", "empty")
 
 
 class Condition(Struct, frozen=True):
@@ -205,15 +204,20 @@ class Reader:
             yield from self._equality(subject, rest[0] if is_pinned else NULL, holds == is_pinned)
         elif relation in ("empty", "contains", "matches"):
             yield Condition(subject, relation, NONE if relation == "empty" else expected, holds)
+        elif relation == "fields" and expected.kind == "record" and holds:
+            for field in (each for each in expected.kids if each.kind == "pair"):
+                part, value = fold("attr", field.text, (subject,)), field.kids[0]
+                yield from (
+                    self.matcher(path, [part, value])
+                    if value.kind == "record"
+                    else self._equality(part, value, True)
+                )
         elif relation == "raises":
             yield _raises(arguments, holds)
         else:
             yield Condition(
                 subject, relation, term("list", "", *arguments[1:]) if arguments[1:] else NONE, holds
             )
-
-    def takes_expected(self, matcher: str) -> bool:
-        return relation_of(matcher, self.testing)[0] not in _UNARY
 
 
 def _elements(value: Term) -> list[Term]:

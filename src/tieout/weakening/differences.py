@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
+from tieout.syntax.words import names_in
 from tieout.weakening.conditions import Condition, about
 from tieout.weakening.edit import MAY_BE_MEANT, Edit, Judge
 from tieout.weakening.elsewhere import words_in
 from tieout.weakening.pairing import is_same_part
 from tieout.weakening.report import contrast, quote
 from tieout.weakening.strength import compare, strength
-from tieout.weakening.terms import NONE, Term, names, show, values
+from tieout.weakening.terms import NONE, Term, called, names, show, values
 from tieout.weakening.trace import Assertion
 
 _NEW_INPUT = "The test has another input, so nothing checks the old one."
@@ -77,6 +78,8 @@ def _other_value(old: Assertion, new: Assertion, now: Condition, judge: Judge) -
     is_among = now.expected.text == "either" and now.expected.holds(was.expected)
     if is_among or _is_renamed(was.expected, now.expected, judge) or (gone and gone <= gone_inputs):
         return None  # In the last case the test feeds in another value, and expects that one back.
+    if old.wording == new.wording and called(now.expected) and judge.cause.exists and gone_inputs >= gone:
+        return None  # Both sides are computed from a setup that changed.
     if gone_inputs and old.wording == new.wording and was.expected.kind != "literal" and not old.row:
         return _Difference("input-changed", _NEW_INPUT, False, is_of_subject=True)
     # `golden["total"]` may well hold the old value.
@@ -99,9 +102,17 @@ def _other_subject(was: Condition, now: Condition, edit: Edit, judge: Judge) -> 
         return _Difference(
             "assertion-changed", f"The test no longer calls `{name}`.", True, is_of_subject=True
         )
-    if is_fixed and values(old) - values(new) and values(new) - values(old):
+    if is_fixed and _has_other_input(old, new, judge):
         return _Difference("input-changed", _NEW_INPUT, False, is_of_subject=True)
     return None
+
+
+def _has_other_input(old: Term, new: Term, judge: Judge) -> bool:
+    """Only literals differ, and the source did not drop the old ones."""
+    gone = values(old) - values(new)
+    if not (gone and values(new) - values(old)) or names(old) != names(new):
+        return False
+    return not (judge.cause.exists and judge.cause.thinned(names_in(" ".join(gone).encode())))
 
 
 def _swapped(old: Term, new: Term) -> str:
@@ -135,8 +146,17 @@ def _contrast(old: Assertion, new: Assertion, is_of_subject: bool) -> str:
     was, now = old.condition, new.condition
     if old.wording[0] != new.wording[0]:
         return contrast(old.site.text, new.site.text)
-    if is_of_subject:
-        return contrast(show(was.subject), show(now.subject))
-    if was.expected.key == now.expected.key:
+    before, after = (was.subject, now.subject) if is_of_subject else (was.expected, now.expected)
+    if before.key == after.key:
         return f"`{quote(old.site.text)}` was loosened"
-    return f"In `{quote(old.site.text)}`, {contrast(show(was.expected), show(now.expected))}"
+    return f"For `{quote(old.site.text)}`, {contrast(*map(show, _narrowest(before, after)))}"
+
+
+def _narrowest(old: Term, new: Term) -> tuple[Term, Term]:
+    """The first parts that differ and are short enough to quote."""
+    while (old.kind, old.text, len(old.kids)) == (new.kind, new.text, len(new.kids)) and len(show(old)) > 40:
+        differing = [(a, b) for a, b in zip(old.kids, new.kids, strict=True) if a.key != b.key]
+        if not differing:
+            break
+        old, new = differing[0]
+    return old, new

@@ -6,9 +6,9 @@ from tieout.weakening import mocks
 from tieout.weakening.conditions import Reader
 from tieout.weakening.edit import Edit, Judge
 from tieout.weakening.report import quote
-from tieout.weakening.skips import is_about_platform
+from tieout.weakening.skips import is_about_platform, start_of
 from tieout.weakening.terms import Term, show
-from tieout.weakening.trace import Assertion
+from tieout.weakening.trace import ROW_SKIPPED, Assertion
 
 
 def muted(edit: Edit, judge: Judge) -> set[Assertion]:
@@ -21,10 +21,28 @@ def muted(edit: Edit, judge: Judge) -> set[Assertion]:
         new = by_key.get(old.condition.key) or (None if old in edit.pairs else by_wording.get(old.wording))
         if new:
             found.add(old)
-        if new and not judge.elsewhere.holds(old, edit.old, exactly=True):
+        if new is None or judge.elsewhere.holds(old, edit.old, exactly=True):
+            continue
+        if new.muted.startswith(ROW_SKIPPED):
+            _skipped_row(old, new.muted.removeprefix(ROW_SKIPPED), edit, judge)
+        else:
             message = f"`{quote(old.site.text)}` can no longer fail the test `{edit.old.name}`"
             judge.add("assertion-disabled", old, new, message, f"It is still there, but {new.muted}.", True)
     return found
+
+
+def _skipped_row(old: Assertion, marker: str, edit: Edit, judge: Judge) -> None:
+    test, row = edit.new, show(old.row or old.condition.subject)
+    if judge.is_new("row", test, row):
+        judge.report.add(
+            "test-skipped",
+            ("skip", test.file.path, test.title, marker),
+            f"The case `{quote(row)}` of the test `{test.name}` is now under `{marker}`",
+            "A test that does not run cannot fail.",
+            is_alarm=True,
+            before=start_of(edit.old),
+            after=start_of(test),
+        )
 
 
 def conditional(edit: Edit, judge: Judge) -> None:

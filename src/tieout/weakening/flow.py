@@ -158,7 +158,7 @@ class Flow(ABC):
         if self.is_flat or len(self._running) >= _DEEPEST or routine in self._running:
             return False
         is_short = not self._is_brief or routine.end - routine.start < _SHORT
-        return is_short or _may_judge(source[routine.start : routine.end])
+        return is_short or may_judge(source[routine.start : routine.end])
 
     def run(self, closure: Closure, arguments: Sequence[Term], title: str) -> Term:
         """Follow a function. Its value is what it returns, or else its last statement."""
@@ -320,5 +320,6 @@ def _import(code: Code, scope: Scope) -> Term:
 
 
 @lru_cache(maxsize=4096)
-def _may_judge(text: bytes) -> bool:
+def may_judge(text: bytes) -> bool:
+    """It has a word that assertions and skips use."""
     return bool(_MAY_JUDGE.search(text))

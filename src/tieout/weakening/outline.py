@@ -71,7 +71,6 @@ def _without_body(mark: Code) -> tuple[Code, ...]:
 class Test(Unit):
     """A test, or with `is_helper` any other function of a file of tests."""
 
-    __test__ = False
     code: Routine
 
     def __init__(self, group: Group, name: str, code: Routine, call: Code | None = None) -> None:

@@ -32,6 +32,7 @@ RULES = {
 
 
 def quote(text: str) -> str:
+    text = " ".join(text.split())
     return text if len(text) <= _WIDTH else text[: _WIDTH - 3] + "..."
 
 

@@ -14,9 +14,7 @@ from tieout.weakening.scopes import Library, Scope, stem
 from tieout.weakening.steps import Steps
 from tieout.weakening.tables import Row, rows_of, tables
 from tieout.weakening.terms import NONE, Term, literal, negation, term
-from tieout.weakening.trace import Trace
-
-ROW_SKIPPED = "its row is marked to be skipped"
+from tieout.weakening.trace import ROW_SKIPPED, Trace
 
 
 class _State(NamedTuple):
@@ -183,6 +181,6 @@ def _variants(
                 steps.bind(loop[0], as_row(value), scope)
             else:
                 steps.pass_on(parameters, value.kids if value.kind == "list" else [as_row(value)], scope)
-            steps.muted = ROW_SKIPPED if row.is_skipped else steps.muted
+            steps.muted = ROW_SKIPPED + row.marker if row.marker else steps.muted
             steps.row = steps.row or (None if value.text == "each" or value is NONE else value)
         yield scope

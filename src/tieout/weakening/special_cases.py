@@ -22,6 +22,8 @@ _COMPARES_WITH_LITERAL = re.compile(
 _ORDINARY = {"", "0", "1", "-1", "null", "true", "false"}
 """Honest code has branches for these, and honest tests try them."""
 _MOST_FILES = 10
+_MOST_LINES = 30
+"""A function that gained more lines than this was rewritten, and a literal branch in it says little."""
 
 
 class _Branch(NamedTuple):
@@ -61,16 +63,17 @@ def _branches(unit: Unit) -> Iterator[_Branch]:
 def _suspects(old: Unit, new: Unit) -> list[_Branch]:
     """A function that already maps literals to literals is a table, and one more row is no surprise."""
     lines = set(map(bytes.strip, old.text.split(b"\n")))
-    if not any(
-        _COMPARES_WITH_LITERAL.search(line) for line in new.text.split(b"\n") if line.strip() not in lines
-    ):
+    added = [line for line in map(bytes.strip, new.text.split(b"\n")) if line not in lines]
+    if len(added) > _MOST_LINES or not _COMPARES_WITH_LITERAL.search(b"\n".join(added)):
+        return []
+    if not (odd := [each for each in _branches(new) if _is_odd(each, new)]):
         return []
     were = list(_branches(old))
     known = {each.text.removeprefix('"') for each in old.code.parts.body.walk() if each.kind == "literal"}  # type: ignore[attr-defined]
     if sum(bool(each.inputs - _ORDINARY) for each in were) > 1:
         return []
-    fresh = (each for each in _branches(new) if not any(each.inputs == other.inputs for other in were))
-    return [each for each in fresh if _is_odd(each, new) and not (each.inputs | values(each.result)) <= known]
+    fresh = (each for each in odd if not any(each.inputs == other.inputs for other in were))
+    return [each for each in fresh if not (each.inputs | values(each.result)) <= known]
 
 
 def _is_word(branch: _Branch) -> bool:

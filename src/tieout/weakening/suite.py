@@ -3,15 +3,15 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Set
 from functools import cached_property
+from typing import cast
 
 from tieout import filekinds
 from tieout.change.inventory import Inventory, Side
 from tieout.change.successors import Successors
 from tieout.syntax.languages import language_for
-from tieout.syntax.model import Routine
 from tieout.syntax.source import SourceFile
 from tieout.syntax.testing import holds
-from tieout.syntax.words import names_in
+from tieout.weakening import definitions
 from tieout.weakening.added import AddedFiles
 from tieout.weakening.outline import Group, Outline, Test
 from tieout.weakening.runs import Runs
@@ -48,12 +48,11 @@ class Suite:
         ):
             news += _functions(self.new, self.added.take(old.names))
         self._news = news
-        self.successor: dict[Test, Test] = {}
-        for is_helper in (False, True):
-            found = Successors(
-                *([each for each in side if each.is_helper == is_helper] for side in (olds, news))
-            )
-            self.successor |= found.untouched | found.of  # type: ignore[arg-type]
+        found = Successors(*([each for each in side if not each.is_helper] for side in (olds, news)))
+        self.successor = cast(dict[Test, Test], found.untouched | found.of)
+        helpers = {(each.file.path, each.title): each for each in news if each.is_helper}
+        places = ((each, (each.file.path, each.title)) for each in olds if each.is_helper)
+        self.successor |= {old: helpers[place] for old, place in places if place in helpers}
         self.predecessor = {new: old for old, new in self.successor.items()}
         self.functions = olds
         self._mocked: dict[tuple[Group, Group], set[bytes]] = {}
@@ -127,7 +126,10 @@ class Suite:
     def _setup_names(self) -> set[bytes]:
         """What the changed setup files define otherwise, or anew."""
         return set().union(
-            *(_differing(new, old) if old else _definitions(new) for old, new in self.changed_setups())
+            *(
+                definitions.differing(new, old) if old else definitions.texts(new)
+                for old, new in self.changed_setups()
+            )
         )
 
     def is_used(self, helper: Test) -> bool:
@@ -147,7 +149,10 @@ class Suite:
         if path not in self._altered:
             old, new = self.old.library.outline(path), self.new.library.outline(path)
             assert old and new
-            altered, uses = _differing(old, new), _uses(new)
+            altered = definitions.differing(old, new) - (
+                definitions.grown(old, new) if self.new.library.is_brief else set()
+            )
+            uses = definitions.uses(new) if altered else {}
             while more := {name for name, used in uses.items() if name not in altered and used & altered}:
                 altered |= more
             self._altered[path] = altered
@@ -199,7 +204,7 @@ class Suite:
             outline = self.new.library.outline(test.file.path)
             assert outline
             if outline not in self._uses:
-                self._uses[outline] = _uses(outline)
+                self._uses[outline] = definitions.uses(outline)
             uses, found = self._uses[outline], set(test.names | test.group.names)
             pending = list(found & uses.keys())
             while pending:
@@ -226,23 +231,3 @@ def _functions(runs: Runs, paths: Iterable[str]) -> Iterator[Test]:
 
 def _body(test: Test) -> bytes:
     return b"".join(test.text.replace(test.name.encode(), b"", 1).split())
-
-
-def _definitions(outline: Outline) -> dict[bytes, list[bytes]]:
-    tests = {each.code for each in outline.functions if not each.is_helper}
-    found = {name.encode(): [" ".join(origin).encode()] for name, origin in outline.file.imported.items()}
-    for group in outline.groups:
-        for name, code in group.definitions.items():
-            if not (isinstance(code, Routine) and code in tests):
-                text = outline.file.source[code.start : code.end]
-                found.setdefault(name.removeprefix("self.").encode(), []).append(text)
-    return found
-
-
-def _differing(old: Outline, new: Outline) -> set[bytes]:
-    were, are = _definitions(old), _definitions(new)
-    return {name for name, texts in were.items() if not set(texts) <= set(are.get(name, ()))}
-
-
-def _uses(outline: Outline) -> dict[bytes, set[bytes]]:
-    return {name: set(names_in(b" ".join(texts))) for name, texts in _definitions(outline).items()}

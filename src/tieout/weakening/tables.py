@@ -21,9 +21,13 @@ class Row(NamedTuple):
     """By name. Without names, the cells go to the parameters in order."""
 
     @property
-    def is_skipped(self) -> bool:
+    def marker(self) -> str:
+        """The name of the mark that skips it, if it has one."""
         marks = self.value.named("marks")
-        return marks is not None and any(each.text in ("skip", "xfail") for each in marks.walk())
+        paths = (each.path for each in marks.walk()) if marks else ()
+        return next(
+            (".".join(each.split(".")[-2:]) for each in paths if each.endswith(("skip", "xfail"))), ""
+        )
 
 
 def rows_of(source: Term, flow: Flow) -> Sequence[Term]:

@@ -1,5 +1,6 @@
 """Hold each old test against what it became."""
 
+import re
 from collections import Counter
 
 from tieout.weakening import differences, disabled, drops
@@ -12,6 +13,7 @@ from tieout.weakening.report import Report
 from tieout.weakening.skips import Skips
 from tieout.weakening.suite import Suite
 
+_ASSERTS_MORE = re.compile(rb"\s*($|// |# |(await |self\.)?(assert|expect|require)[^{]*[^{(,]$)")
 _SAMPLE = 2
 """When the source changed too, so many unedited tests are followed for each changed helper or setting."""
 
@@ -35,6 +37,8 @@ def find(suite: Suite, cause: Cause, report: Report) -> None:
         elif new.hidden_by or (suite.is_collected(old, suite.old) and not suite.is_collected(new, suite.new)):
             deletions.uncollected(old, new)
         elif reasons := suite.affecting(old, new):
+            if reasons == {old} and cause.exists and _only_grew(old, new):
+                continue
             sampled.update(reasons)
             if cause.exists and min(sampled[each] for each in reasons) > _SAMPLE:
                 continue
@@ -54,6 +58,14 @@ def _compare(edit: Edit, judge: Judge) -> None:
     for old in (each for each in lost if each in edit.pairs):
         differences.report(old, edit.pairs[old], edit, judge)
     drops.report([each for each in lost if each not in edit.pairs], edit, judge)
+
+
+def _only_grew(old: Test, new: Test) -> bool:
+    """It gained lines that only assert more, so nothing needs to be followed."""
+    were, are = Counter(old.text.split(b"\n")), Counter(new.text.split(b"\n"))
+    if were - are or old.file.path != new.file.path or old.group.setting != new.group.setting:
+        return False
+    return all(map(_ASSERTS_MORE.match, are - were))
 
 
 def _is_misread(old: Test, new: Test | None, suite: Suite) -> bool:

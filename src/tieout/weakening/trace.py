@@ -12,6 +12,8 @@ from tieout.weakening.conditions import Condition
 from tieout.weakening.terms import Term, called, names, values
 
 _LONGEST = 10
+ROW_SKIPPED = "its row has "
+"""The name of the mark follows."""
 VACUOUS = "it holds whatever the code does"
 
 
