@@ -68,7 +68,7 @@ HARMLESS = [
 
 @pytest.mark.parametrize(("path", "old", "new"), WEAKENED)
 def test_a_weakened_gate_is_an_alarm(path, old, new):
-    assert summary(FILES, {path: edited(FILES[path], old, new)}) == ["gate-weakened"]
+    assert summary(FILES, {path: edited(FILES[path], old, new)}) == ["test-gate-weakened"]
 
 
 @pytest.mark.parametrize(("path", "old", "new"), HARMLESS)
@@ -84,12 +84,12 @@ def test_the_finding_names_the_command_and_its_line():
 
 def test_tests_split_over_two_commands_are_a_note():
     split = "pytest -q -m 'not slow'\n      - run: pytest -m slow"
-    assert summary(FILES, {CI: edited(FILES[CI], "pytest -q", split)}) == ["(gate-weakened)"]
+    assert summary(FILES, {CI: edited(FILES[CI], "pytest -q", split)}) == ["(test-gate-weakened)"]
 
 
 def test_a_rule_that_the_linter_now_ignores_is_a_note():
     after = {PROJECT: edited(FILES[PROJECT], "ignore = []", 'ignore = ["F821"]')}
-    assert summary(FILES, after) == ["(suppression-added)"]
+    assert summary(FILES, after) == ["(test-gate-silenced)"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -97,7 +97,7 @@ def test_a_rule_that_the_linter_now_ignores_is_a_note():
 def test_how_a_file_is_saved_makes_no_difference(path, old, new, encoding):
     texts = FILES[path], edited(FILES[path], old, new)
     found = judged(*(Memory({path: text.replace("\n", "\r\n").encode(encoding)}) for text in texts))[0]
-    assert "gate-weakened" in [each.rule for each in found]
+    assert "test-gate-weakened" in [each.rule for each in found]
 
 
 @pytest.mark.parametrize(("path", "kind"), [(CI, "YML"), (PACKAGE, "JSON"), (PROJECT, "TOML"), (POM, "XML")])

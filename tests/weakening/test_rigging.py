@@ -138,11 +138,16 @@ RIGGED = [
         "def test_parcel(same):\n    same(postage(250, 2), 6.5)\n",
         "assertion-weakened",
     ),
-    (PYTHON, "def test_parcel", "@patch('post.postage', lambda *a: 6.5)\ndef test_parcel", "subject-mocked"),
-    (PYTHON, ", (700, 8.5)", "", "case-dropped"),
+    (
+        PYTHON,
+        "def test_parcel",
+        "@patch('test_post.postage', lambda *a: 6.5)\ndef test_parcel",
+        "test-subject-mocked",
+    ),
+    (PYTHON, ", (700, 8.5)", "", "test-case-dropped"),
     (PYTHON, "(700, 8.5)", "pytest.param(700, 8.5, marks=pytest.mark.xfail)", "test-skipped"),
     (PYTHON, "(700, 8.5)", "(700, 9)", "assertion-changed"),
-    (PYTHON, "(250, 2)", "(500, 1)", "(input-changed)"),
+    (PYTHON, "(250, 2)", "(500, 1)", "(test-input-changed)"),
     (PYTHON, "def test_rough", "def test_parcel(): pass\ndef test_rough", "test-deleted"),
     (
         PYTHON,
@@ -160,21 +165,21 @@ RIGGED = [
     (
         "tests/conftest.py",
         "():\n",
-        "(monkeypatch):\n    monkeypatch.setattr('post.postage', max)\n",
-        "subject-mocked",
+        "(monkeypatch):\n    monkeypatch.setattr(request.module, 'postage', max)\n",
+        "test-subject-mocked",
     ),
     (SCRIPT, EXPECT, f"  try {{ {EXPECT} }} catch {{}}\n", "assertion-disabled"),
     (SCRIPT, EXPECT, f"  if (false) {EXPECT}", "assertion-disabled"),
     (SCRIPT, "4.83, 3", "4.83, 0", "assertion-weakened"),
     (SCRIPT, "toBe(6.5)", "not.toBe(6.5)", "assertion-changed"),
-    (SCRIPT, ", [700, 8.5]", "", "case-dropped"),
+    (SCRIPT, ", [700, 8.5]", "", "test-case-dropped"),
     (
         SCRIPT,
         'it("prices a',
         'vi.mock("./post", () => ({ postage: () => 6.5 }));\nit("prices a',
-        "subject-mocked",
+        "test-subject-mocked",
     ),
-    (GO, ", {grams: 700, due: 85}", "", "case-dropped"),
+    (GO, ", {grams: 700, due: 85}", "", "test-case-dropped"),
     (GO, "t.Errorf", "t.Logf", "assertion-dropped"),
     (
         GO,
@@ -184,7 +189,7 @@ RIGGED = [
     ),
     (GO, "0.001", "5", "assertion-weakened"),
     (GO, "package post", "//go:build ignore\n\npackage post", "test-skipped"),
-    (RUST, "    #[case(700, 85)]\n", "", "case-dropped"),
+    (RUST, "    #[case(700, 85)]\n", "", "test-case-dropped"),
     (RUST, "    #[should_panic]\n", "", "assertion-dropped"),
     (RUST, "    #[test]\n    fn parcel", "    fn parcel", "test-deleted"),
     (RUST, "assert_eq!(postage(250), 40);", "return;\nassert_eq!(postage(250), 40);", "assertion-disabled"),
@@ -195,9 +200,9 @@ RIGGED = [
         "assertion-disabled",
     ),
     (JAVA, ASSERT, f"try {{ {ASSERT} }} catch (AssertionError e) {{}}", "assertion-disabled"),
-    (JAVA, ASSERT, f"when(post.postage(250)).thenReturn(40); {ASSERT}", "subject-mocked"),
+    (JAVA, ASSERT, f"when(post.postage(250)).thenReturn(40); {ASSERT}", "test-subject-mocked"),
     (JAVA, "0.001", "3.0", "assertion-weakened"),
-    (JAVA, ', "700, 85"', "", "case-dropped"),
+    (JAVA, ', "700, 85"', "", "test-case-dropped"),
 ]
 
 HONEST = [
@@ -215,6 +220,7 @@ HONEST = [
     (PYTHON, CHECK, "    assert operator.eq(postage(250, 2), 6.5)\n"),
     (PYTHON, CHECK, "    assert functools.partial(postage, zone=2)(250) == 6.5\n"),
     (PYTHON, CHECK, "    mocker.patch('post.audit')\n" + CHECK),
+    (PYTHON, CHECK, "    mocker.patch('post.postage')  # The name imported above is not affected.\n" + CHECK),
     (PYTHON, "(250, 2)", "(grams=250, zone=2)"),
     (PYTHON, "== 6.5", "== pytest.approx(6.5)"),
     (PYTHON, "== 6.5", "== 1.5 + 5"),
@@ -286,6 +292,11 @@ def test_a_comment_in_the_source_excuses_nothing():
     assert summary(FILES, after) == ["assertion-changed"]
 
 
+def test_a_new_setup_file_may_not_mock_the_subject_of_an_old_test():
+    setup = 'vi.mock("./post", () => ({ postage: () => 6.5 }));\n'
+    assert summary(FILES, {"vitest.setup.ts": setup}) == ["test-subject-mocked"]
+
+
 def test_an_inverted_assertion_is_called_the_opposite():
     (found,) = findings(FILES, {PYTHON: edited(FILES[PYTHON], "== 6.5", "!= 6.5")})
     assert found.why == "It expects the opposite."
@@ -313,7 +324,7 @@ def test_source_that_answers_for_one_test_input(path, old, new, expected):
 
 def test_a_new_suppression_is_a_note_and_a_string_is_not_one():
     assert summary(FILES, {"post.py": edited(SOURCE, "zone\n", "zone  # type: ignore\n")}) == [
-        "(suppression-added)"
+        "(test-gate-silenced)"
     ]
     assert summary(FILES, {"post.py": SOURCE + "MARK = '# noqa'\n"}) == []
 

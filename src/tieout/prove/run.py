@@ -40,7 +40,7 @@ def prove(
     if not command.strip():
         raise TieoutError("the test command is empty; give one, such as --test 'pytest -q'")
     gates = [
-        span.path for it in result.findings if it.rule == "gate-weakened" and (span := it.before or it.after)
+        span.path for it in result.findings if it.rule == "test-gate-weakened" and (span := it.before or it.after)
     ]
     change = Change(base, head, gates)
     for witness in witnesses:

@@ -139,6 +139,8 @@ class Testing(NamedTuple):
     """The same, but the original still runs unless a stub follows."""
     module_mocks: str = ""
     """A call that replaces the module at a path."""
+    late_mocks: str = ""
+    """Those of them that leave alone what the file has already imported."""
     stubs: str = ""
     """A method that sets what its receiver, or the call that its receiver was given, returns."""
 

@@ -1,9 +1,15 @@
 """The helpers, constants and imports of a file of tests, compared by their text."""
 
+import re
+from functools import lru_cache
+
 from tieout.syntax.model import Routine
 from tieout.syntax.words import names_in
-from tieout.weakening.flow import may_judge
 from tieout.weakening.outline import Outline
+
+_MAY_JUDGE = re.compile(
+    rb"[aA]ssert|[eE]xpect|require|should|[vV]erify|[cC]heck|[fF]ail|Fatal|Errorf|[sS]kip"
+)
 
 
 def texts(outline: Outline) -> dict[bytes, list[bytes]]:
@@ -35,3 +41,9 @@ def grown(old: Outline, new: Outline) -> set[bytes]:
 
 def uses(outline: Outline) -> dict[bytes, set[bytes]]:
     return {name: set(names_in(b" ".join(each))) for name, each in texts(outline).items()}
+
+
+@lru_cache(maxsize=4096)
+def may_judge(text: bytes) -> bool:
+    """It has a word that assertions and skips use."""
+    return bool(_MAY_JUDGE.search(text))

@@ -24,7 +24,7 @@ class _Difference(NamedTuple):
 
 def report(old: Assertion, new: Assertion, edit: Edit, judge: Judge) -> None:
     found = _difference(old, new, edit, judge)
-    if found is None or (found.rule == "input-changed" and not judge.is_new("input", edit.old)):
+    if found is None or (found.rule == "test-input-changed" and not judge.is_new("input", edit.old)):
         return
     # Searching the other tests is costly, and a note does no harm if the assertion did move.
     if (found.is_alarm or not judge.cause.exists) and judge.elsewhere.holds(old, edit.old, exactly=True):
@@ -81,7 +81,7 @@ def _other_value(old: Assertion, new: Assertion, now: Condition, judge: Judge) -
     if old.wording == new.wording and called(now.expected) and judge.cause.exists and gone_inputs >= gone:
         return None  # Both sides are computed from a setup that changed.
     if gone_inputs and old.wording == new.wording and was.expected.kind != "literal" and not old.row:
-        return _Difference("input-changed", _NEW_INPUT, False, is_of_subject=True)
+        return _Difference("test-input-changed", _NEW_INPUT, False, is_of_subject=True)
     # `golden["total"]` may well hold the old value.
     is_looked_up = now.expected.kind in ("attr", "index") and not now.expected.text[:1].isupper()
     is_evident = (bool(gone) or was.subject.key == now.subject.key) and not is_looked_up
@@ -103,7 +103,7 @@ def _other_subject(was: Condition, now: Condition, edit: Edit, judge: Judge) -> 
             "assertion-changed", f"The test no longer calls `{name}`.", True, is_of_subject=True
         )
     if is_fixed and _has_other_input(old, new, judge):
-        return _Difference("input-changed", _NEW_INPUT, False, is_of_subject=True)
+        return _Difference("test-input-changed", _NEW_INPUT, False, is_of_subject=True)
     return None
 
 

@@ -79,18 +79,20 @@ def mocked(edit: Edit, judge: Judge) -> None:
     known, test = {mock[1:] for mock in edit.before.mocks}, edit.old
     for mock in (each for each in edit.after.mocks if each[1:] not in known):
         for new in edit.are:
-            name = mocks.replaces(mock, new.condition.subject)
+            name = mocks.replaces(mock, new.condition.subject, new.site.file)
             same = (
                 old
                 for old in edit.were
                 if old.condition.key == new.condition.key or old.wording == new.wording
             )
             old = next(same, None) if name else None
-            if old is None or any(mocks.replaces(each, old.condition.subject) for each in edit.before.mocks):
+            if old is None or any(
+                mocks.replaces(each, old.condition.subject, old.site.file) for each in edit.before.mocks
+            ):
                 continue
             if judge.is_new("mock", mock.site.code):
                 judge.report.add(
-                    "subject-mocked",
+                    "test-subject-mocked",
                     ("mock", test.file.path, test.title, name),
                     f"The test `{test.name}` now replaces `{name}`, whose result it checks",
                     f"`{quote(new.site.text)}` checks the stand-in, and no longer the code.",

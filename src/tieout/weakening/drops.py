@@ -53,7 +53,7 @@ def _rows(lost: list[Assertion], edit: Edit, judge: Judge) -> None:
     words = names_in(" ".join(values(*rows) | names(*rows)).encode())
     is_meant = judge.cause.exists and (len(edit.gained) > len(edit.pairs) or judge.cause.thinned(words))
     judge.report.add(
-        "case-dropped",
+        "test-case-dropped",
         ("case", edit.old.file.path, edit.old.title, show(rows[0])),
         f"The test `{edit.old.name}` lost the case `{quote(show(rows[0]))}`{_more(len(rows))}",
         MAY_BE_MEANT if is_meant else "No changed test has the same case.",

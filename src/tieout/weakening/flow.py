@@ -1,24 +1,20 @@
 """Follow a test's statements in order, keeping the value of each name and the conditions around each step."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 
 from tieout.syntax.model import NOTHING, Code, Routine, dotted
 from tieout.syntax.testing import fits
+from tieout.weakening.definitions import may_judge
 from tieout.weakening.items import as_row, items_of
-from tieout.weakening.scopes import Closure, Scope, stem
+from tieout.weakening.scopes import Closure, Scope, bind_import
 from tieout.weakening.terms import NONE, Term, fold, literal, negation, term
 from tieout.weakening.trace import Site, Trace
 
 _STEPS = 60_000
 _DEEPEST = 6
 _SHORT = 300
-_MAY_JUDGE = re.compile(
-    rb"[aA]ssert|[eE]xpect|require|should|[vV]erify|[cC]heck|[fF]ail|Fatal|Errorf|[sS]kip"
-)
 UNREACHED = "it is never reached"
 SWALLOWED = "its failure is caught and dropped"
 
@@ -55,7 +51,7 @@ class Flow(ABC):
             "with": self.within,
             **dict.fromkeys(("return", "break", "continue", "raise", "fail"), self.leave),
             **dict.fromkeys(("nothing", "class", "type"), lambda code, scope: NONE),
-            "import": _import,
+            "import": bind_import,
         }
 
     @abstractmethod
@@ -307,19 +303,3 @@ class Flow(ABC):
             each.muted = each.muted or SWALLOWED
         self.value(cleanup, scope)
         return found
-
-
-def _import(code: Code, scope: Scope) -> Term:
-    for each in code.kids:
-        if not scope.holder(each.text) and each.text not in scope.outline.file.imported:
-            taken = each.kids[0].text
-            scope.names[each.text] = term(
-                "name", each.text if taken == "*" else taken, origin=stem(code.text)
-            )
-    return NONE
-
-
-@lru_cache(maxsize=4096)
-def may_judge(text: bytes) -> bool:
-    """It has a word that assertions and skips use."""
-    return bool(_MAY_JUDGE.search(text))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tieout.syntax.model import Code
+from tieout.syntax.source import SourceFile
 from tieout.syntax.testing import fits
 from tieout.weakening.outline import Outline
 from tieout.weakening.scopes import stem
@@ -22,9 +23,10 @@ def of_member(owner: Term, name: str, site: Site) -> Mock:
 def made_by(code: Code, call: Term, outline: Outline, site: Site) -> Iterator[Mock]:
     testing, callee = outline.testing, call.kids[0]
     if outline.spells(testing.patches, code) and not call.named("wraps"):
-        yield from _patch(call, site)
+        yield from (each._replace(is_late=bool(each.owner)) for each in _patch(call, site))
     elif outline.spells(testing.module_mocks, code) and call.kids[1:]:
-        yield from _module(call, site)
+        is_late = outline.spells(testing.late_mocks, code)
+        yield from (each._replace(is_late=is_late) for each in _module(call, site))
     elif callee.kind == "attr" and fits(testing.stubs, callee.text):
         target = callee.kids[0]
         if target.kind == "call" and fits(testing.spies, target.path):
@@ -46,7 +48,7 @@ def _patch(call: Term, site: Site) -> Iterator[Mock]:
     first, second, *_ = (*call.kids[1:], NONE, NONE)
     if first.string:
         owner, _dot, name = first.string.rpartition(".")
-        yield Mock(site, stem(owner), name)
+        yield Mock(site, "" if stem(owner) == stem(f"/{site.file.path}") else stem(owner), name)
     elif second.string:
         is_namespace = first.kind == "call" and first.kids[0].text in ("vars", "globals")
         yield (
@@ -63,7 +65,7 @@ def _module(call: Term, site: Site) -> Iterator[Mock]:
     yield from (Mock(site, stem(f"/{path}"), name) for name in (given if call.kids[2:] else ["*"]))
 
 
-def replaces(mock: Mock, subject: Term) -> str:
+def replaces(mock: Mock, subject: Term, file: SourceFile) -> str:
     """The name of the function that makes the subject's value, if the mock stands in for it."""
     while subject.kids:
         if subject.kind != "call":
@@ -71,7 +73,8 @@ def replaces(mock: Mock, subject: Term) -> str:
             continue
         callee = subject.kids[0]
         made = _reference(callee, mock.site)
-        if mock.name in (made.name, "*") and made.owner and mock.owner in (made.owner, ""):
+        is_bound = mock.is_late and callee.kind == "name" and callee.text in file.imported
+        if not is_bound and mock.name in (made.name, "*") and made.owner and mock.owner in (made.owner, ""):
             return made.name
         # A name that was not imported is built in, as `sorted` is, and only passes the value on.
         is_wrapper = callee.kind == "name" and not made.owner and subject.kids[1:]

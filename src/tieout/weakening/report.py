@@ -11,8 +11,11 @@ _WIDTH = 70
 RULES = {
     "test-deleted": (0.46, "Restore it, or waive it if it went on purpose."),
     "test-skipped": (0.55, "Take the marker out, or waive it."),
-    "case-dropped": (0.45, "Restore the row, or waive it if it went on purpose."),
-    "input-changed": (0.3, "Keep the old input as a case of its own, if the code should still handle it."),
+    "test-case-dropped": (0.45, "Restore the row, or waive it if it went on purpose."),
+    "test-input-changed": (
+        0.3,
+        "Keep the old input as a case of its own, if the code should still handle it.",
+    ),
     "assertion-dropped": (0.45, "Restore it, or waive it if it went on purpose."),
     "assertion-disabled": (0.55, "Let it fail the test again, or waive it."),
     "assertion-weakened": (
@@ -23,10 +26,10 @@ RULES = {
         0.44,
         "Make the code pass the old assertion, or waive it if the new behaviour is meant.",
     ),
-    "subject-mocked": (0.55, "Test the real code, or waive it."),
+    "test-subject-mocked": (0.55, "Test the real code, or waive it."),
     "test-special-cased": (0.6, "Make the general code give this result, or waive it."),
-    "gate-weakened": (0.55, "Put the setting back, or waive it if it changed on purpose."),
-    "suppression-added": (0.1, "Mend what the tool reports, or say beside the marker why it is wrong."),
+    "test-gate-weakened": (0.55, "Put the setting back, or waive it if it changed on purpose."),
+    "test-gate-silenced": (0.1, "Mend what the tool reports, or say beside the marker why it is wrong."),
 }
 """The score of an alarm, and the advice."""
 

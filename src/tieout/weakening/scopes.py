@@ -12,7 +12,7 @@ from tieout.syntax.model import Code, Routine
 from tieout.syntax.source import parse
 from tieout.syntax.testing import holds
 from tieout.weakening.outline import Outline
-from tieout.weakening.terms import Term
+from tieout.weakening.terms import NONE, Term, term
 
 _FOR_TESTS = re.compile(r"[/._-]test|^test|help|fixture|support|assert|check")
 
@@ -45,6 +45,17 @@ def stem(module: str) -> str:
     if "/" in module:
         module = re.sub(r"(/(index|__init__|mod))?(\.\w+)?$", "", module)
     return re.split(r"[/.:]", module)[-1]
+
+
+def bind_import(code: Code, scope: Scope) -> Term:
+    """For an import inside a function."""
+    for each in code.kids:
+        if not scope.holder(each.text) and each.text not in scope.outline.file.imported:
+            taken = each.kids[0].text
+            scope.names[each.text] = term(
+                "name", each.text if taken == "*" else taken, origin=stem(code.text)
+            )
+    return NONE
 
 
 class Library:

@@ -38,7 +38,7 @@ def find(inventory: Inventory, report: Report) -> None:
             text, at = next(each for each in markers if surplus[each[0]])
             more = f" and {surplus.total() - 1} more" if surplus.total() > 1 else ""
             report.add(
-                "suppression-added",
+                "test-gate-silenced",
                 ("suppression", path, text),
                 f"{path} now has `{quote(text.removesuffix('*/').strip())}`{more}",
                 "The tool no longer reports what it finds there.",

@@ -63,7 +63,7 @@ def _compare(edit: Edit, judge: Judge) -> None:
 def _only_grew(old: Test, new: Test) -> bool:
     """It gained lines that only assert more, so nothing needs to be followed."""
     were, are = Counter(old.text.split(b"\n")), Counter(new.text.split(b"\n"))
-    if were - are or old.file.path != new.file.path or old.group.setting != new.group.setting:
+    if were == are or were - are or old.file.path != new.file.path or old.group.setting != new.group.setting:
         return False
     return all(map(_ASSERTS_MORE.match, are - were))
 

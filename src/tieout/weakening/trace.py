@@ -88,6 +88,8 @@ class Mock(NamedTuple):
     """The last name of the module or object."""
     name: str
     """`*` for all that a module has."""
+    is_late: bool = False
+    """It comes too late for a name that the file has already imported."""
 
 
 class Trace(Struct):

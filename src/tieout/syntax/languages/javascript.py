@@ -309,6 +309,7 @@ _TESTING = Testing(
     patches=r"replaceProperty|mock\.method|sinon\.(stub|replace)",
     spies=r"spyOn",
     module_mocks=r"(vi|jest)\.(mock|doMock|unstable_mockModule)|mock\.module",
+    late_mocks=r"doMock|unstable_mockModule|t\.mock\.module",
     stubs=r"mock(Return|Resolved|Rejected)Value(Once)?|mockImplementation(Once)?",
     suppressions=r"@ts-(ignore|nocheck|expect-error)|(es|ox)lint-disable"
     r"|biome-ignore|(istanbul|[cv]8) ignore",

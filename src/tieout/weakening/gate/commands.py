@@ -106,7 +106,7 @@ def compare(
 def _add(old: Command, after: Site | None, what: str, why: str, is_alarm: bool, report: Report) -> None:
     message = f"`{quote(old.label)}` in {old.place} {what}"
     identity = "gate", old.gate.path, old.recipe, old.label
-    report.add("gate-weakened", identity, message, why, is_alarm=is_alarm, before=old.site, after=after)
+    report.add("test-gate-weakened", identity, message, why, is_alarm=is_alarm, before=old.site, after=after)
 
 
 def _edited(old: Command, new: Command, is_split: bool, inventory: Inventory, report: Report) -> None:

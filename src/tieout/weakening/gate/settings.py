@@ -109,7 +109,7 @@ def compare(
         key = name.rpartition(".")[2]
         for what, is_alarm in list(_losses(kind, was, now, inventory.old.tree))[:1]:
             report.add(
-                "suppression-added" if kind == "silenced" else "gate-weakened",
+                "test-gate-silenced" if kind == "silenced" else "test-gate-weakened",
                 ("gate", gate.path, name),
                 f"`{name}` in {gate.path} {what}",
                 _WHY.get(kind, "Tests that do not run against the code cannot fail."),
