@@ -13,7 +13,7 @@ FILES = {
     "      - run: uv run pytest -q\n",
     ".gitlab-ci.yml": "unit:\n  script:\n    - go test ./...\n",
     "Makefile": "FLAGS = -q\nlint:\n\truff check\ntest:\n\tpytest $(FLAGS)\n",
-    "package.json": '{"scripts": {"test": "vitest run", "build": "tsc"}}',
+    "package.json": '{"scripts": {"test": "vitest run", "e2e": "node --test a.test.js"}}',
     "scripts/verify.sh": "#!/bin/bash\nset -e\ncargo test\necho done\n",
     "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-q --cov-fail-under=90"\ntestpaths = ["tests"]\n'
     "[tool.coverage.report]\nfail_under = 85\n[tool.ruff.lint]\nignore = []\n",
@@ -61,6 +61,7 @@ HARMLESS = [
     (MAKE, "FLAGS = -q", "FLAGS = -vv"),
     (PACKAGE, "vitest run", "jest --ci"),
     (SHELL, "cargo test", "cargo test || status=$?"),
+    (PACKAGE, "--test a.test.js", "--test a.test.js b.test.js"),
     (PROJECT, "= 85", "= 95"),
     (VITEST, "'dist'", "'dist', 'build'"),
 ]

@@ -245,6 +245,7 @@ HONEST = [
         "    def test_parcel(self):\n        self.check(6.5)\n",
     ),
     (SCRIPT, EXPECT, "  expect({ due: postage(250, 2) }).toMatchObject({ due: 6.5 });\n"),
+    (SCRIPT, EXPECT, "  const due = expect(postage(250, 2));\n  due.toBe(6.5);\n"),
     (SCRIPT, EXPECT, "  assert.strictEqual(postage(250, 2), 6.5);\n"),
     (SCRIPT, EXPECT, "  const same = (a, b) => expect(a).to.equal(b);\n  same(postage(250, 2), 6.5);\n"),
     (SCRIPT, EXPECT, "  [[250, 6.5]].forEach(([grams, due]) => expect(postage(grams, 2)).toBe(due));\n"),

@@ -76,8 +76,8 @@ def _asks_about(guard: Term, subject: Term) -> bool:
 
 
 def mocked(edit: Edit, judge: Judge) -> None:
-    known, test = {mock[1:] for mock in edit.before.mocks}, edit.old
-    for mock in (each for each in edit.after.mocks if each[1:] not in known):
+    known, test = {mock[1:3] for mock in edit.before.mocks}, edit.old
+    for mock in (each for each in edit.after.mocks if each[1:3] not in known):
         for new in edit.are:
             name = mocks.replaces(mock, new.condition.subject, new.site.file)
             same = (

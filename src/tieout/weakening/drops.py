@@ -84,7 +84,7 @@ def _excuse(lost: list[Assertion], edit: Edit, judge: Judge) -> str:
     if len(edit.gained) > len(edit.pairs):
         return "Other assertions took its place."
     is_in_helper = all(each.via for each in lost) or edit.old.text == edit.new.text
-    is_thinned = judge.cause.thinned(set().union(*map(words_in, lost)))
+    is_thinned = judge.cause.thinned(set(edit.old.names - edit.new.names).union(*map(words_in, lost)))
     return MAY_BE_MEANT if edit.are or is_in_helper or is_thinned else ""
 
 

@@ -48,9 +48,13 @@ class Elsewhere:
         """What a test that runs asserts, and its predecessor did not."""
         if new not in self._gains:
             old = self.suite.predecessor.get(new)
-            before, after = (
-                self.suite.traces(old, new) if old else (Trace(), self.suite.new.trace(new) or Trace())
-            )
+            if old:
+                before, after = self.suite.traces(old, new)
+            else:
+                before, after = (
+                    Trace(),
+                    self.suite.new.trace(new) or self.suite.new.trace(new, True) or Trace(),
+                )
             runs = not after.is_skipped and not new.hidden_by
             self._gains[new] = without(live(after), live(before)) if runs else []
         return self._gains[new]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tieout.syntax.model import Code, Routine, dotted
-from tieout.syntax.testing import fits
+from tieout.syntax.testing import Testing, fits
 from tieout.weakening import mocks
 from tieout.weakening.asserting import Asserting, title_of
 from tieout.weakening.conditions import Reader
@@ -114,6 +114,11 @@ class Steps(Asserting):
             self._swallow(first)
         elif receiver is not NONE and fits(testing.methods, callee.text):
             self.record(Reader(testing).matcher(callee.text, [receiver, *arguments]), code, code, scope)
+        elif receiver.kind == "call" and receiver.kids[1:] and _is_opener(receiver, testing):
+            # `status = expect(code)`, and later `status.toBe(200)`.
+            self.record(
+                Reader(testing).matcher(callee.text, [receiver.kids[1], *arguments]), code, code, scope
+            )
         elif spells(testing.fails, code):
             self.raised += 1
         elif spells(testing.asserts, code):
@@ -148,6 +153,10 @@ class Steps(Asserting):
         with self.apart():
             self.via = self.via or self._site(code, scope)
             return self.run(closure, arguments, title_of(callee))
+
+
+def _is_opener(call: Term, testing: Testing) -> bool:
+    return fits(f"^(?:{testing.subjects})", call.path) and not fits(testing.conversions, call.path)
 
 
 def _passes_on(code: Code) -> bool:

@@ -217,8 +217,8 @@ class Suite:
 
 def _mocked(before: Trace, after: Trace, file: SourceFile) -> set[bytes]:
     """The names that are newly replaced, or that a file takes from a module which is."""
-    known = {mock[1:] for mock in before.mocks}
-    fresh = [mock for mock in after.mocks if mock[1:] not in known]
+    known = {mock[1:3] for mock in before.mocks}
+    fresh = [mock for mock in after.mocks if mock[1:3] not in known]
     modules = {mock.owner for mock in fresh if mock.name == "*"}
     taken = (name for name, (module, _) in file.imported.items() if modules and stem(module) in modules)
     return {name.encode() for name in (*taken, *modules, *(mock.name for mock in fresh))}

@@ -8,6 +8,7 @@ from tieout.change.inventory import Inventory
 from tieout.claims import shell
 from tieout.claims.runners import Toolbox
 from tieout.claims.runs.invocation import classify
+from tieout.claims.runs.wrappers import program_of, unwrap
 from tieout.errors import TieoutError
 from tieout.syntax.source import TextFile
 from tieout.weakening.gate import recipes, selection
@@ -33,6 +34,8 @@ class Command(NamedTuple):
     is_test: bool
     """If not, it is a task or a script that may run tests."""
     off: str
+    arguments: list[str]
+    """Those of the runner, or of the task."""
 
     @property
     def site(self) -> Site:
@@ -53,7 +56,19 @@ def _commands(gate: GateFile, toolbox: Toolbox) -> Iterator[Command]:
             if is_test or call.opaque or call.script or call.role == "task":
                 off = recipe.off or _why_idle(recipe, script, step, decisive)
                 tool, language = (call.runner.name, call.runner.language) if call.runner else ("", "")
-                yield Command(gate, recipe.name, tuple(step.words), call.label, tool, language, is_test, off)
+                program, *rest = unwrap(step.words)
+                started = toolbox.started_by(program_of([program]), rest)
+                yield Command(
+                    gate,
+                    recipe.name,
+                    tuple(step.words),
+                    call.label,
+                    tool,
+                    language,
+                    is_test,
+                    off,
+                    started[1] if started else rest,
+                )
 
 
 def _why_idle(recipe: Recipe, script: shell.Script, step: shell.Step, decisive: set[int]) -> str:
@@ -100,7 +115,7 @@ def compare(
         if heirs and not is_moved:
             _edited(old, heirs[0], any(each.is_test for each in others), inventory, report)
         elif not heirs and not any(each.is_test or each.gate.path == old.gate.path for each in fresh):
-            _gone(old, are, toolbox, inventory, report)
+            _gone(old, are, news, toolbox, inventory, report)
 
 
 def _add(old: Command, after: Site | None, what: str, why: str, is_alarm: bool, report: Report) -> None:
@@ -118,8 +133,7 @@ def _edited(old: Command, new: Command, is_split: bool, inventory: Inventory, re
         what = f"lowers its coverage floor from {was[lowered[0]]:g} to {now.get(lowered[0], 0):g}"
         _add(old, new.site, what, "Less of the code needs to be tested.", lowered[0] in now, report)
     elif old.tool == new.tool and (old.tool or old.label.split()[:2] == new.label.split()[:2]):
-        skip = len(old.tool.split()) if old.tool else len(old.label.split())
-        before, after = (_arguments(each, skip) for each in (old, new))
+        before, after = old.arguments, new.arguments
         if what := selection.narrowing(before, after, inventory.old.tree, old.language):
             why = (
                 "The change adds another command that may run the rest."
@@ -129,26 +143,25 @@ def _edited(old: Command, new: Command, is_split: bool, inventory: Inventory, re
             _add(old, new.site, what, why, not is_split, report)
 
 
-def _arguments(command: Command, skip: int) -> list[str]:
-    """The label has lost its quotes, so take as many of the words."""
-    wanted, found = len(command.label.split()) - skip, list[str]()
-    for word in reversed(command.words):
-        if wanted <= 0:
-            break
-        found.append(word)
-        wanted -= len(word.split())
-    return found[::-1]
-
-
 def _gone(
-    old: Command, remaining: list[Command], toolbox: Toolbox, inventory: Inventory, report: Report
+    old: Command,
+    remaining: list[Command],
+    news: Mapping[str, GateFile],
+    toolbox: Toolbox,
+    inventory: Inventory,
+    report: Report,
 ) -> None:
     path = old.gate.path
-    is_last = not any(each.is_test and not each.off and each.gate.path == path for each in remaining)
+    others = [each for each in remaining if each.is_test and not each.off and each.gate.path == path]
     if recipes.is_ci(path):
-        is_last = is_last and not _other_ci_tests(path, toolbox, inventory)
+        is_last = not others and not _other_ci_tests(path, toolbox, inventory)
     else:
-        is_last = is_last and inventory.changes[path][1] is not None
+        # A task that is still there and runs no tests will be called as before, and will pass.
+        new = news.get(path)
+        is_hollow = new is not None and any(each.name == old.recipe for each in recipes.of(new))
+        is_last = (
+            not any(each.recipe == old.recipe for each in others) if is_hollow else bool(new) and not others
+        )
     why = "Nothing there runs the tests now." if is_last else "Other commands may still run these tests."
     _add(old, None, "is gone", why, is_last, report)
 
