@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from tieout.trees import Repository, Revision
+
 CORPUS = Path(__file__).parent / "corpus"
 
 
@@ -13,8 +15,25 @@ def parser(description):
     return found
 
 
-def cases(name):
-    return json.loads((CORPUS / f"{name}.json").read_text())
+def cases(name, part=None):
+    listed = json.loads((CORPUS / f"{name}.json").read_text())
+    return [case for case in listed if part is None or case["part"] == part]
+
+
+def trees(clones, case):
+    repository = Repository(clone(clones, case["repo"]))
+    return Revision(repository, case["base"]), Revision(repository, case["head"])
+
+
+def hits(span, case):
+    """A span of at most 40 lines overlaps the labelled loss."""
+    path, line, end_line = (span[key] for key in ("path", "line", "end_line")) if span else ("", 0, 0)
+    return (
+        path == case["path"]
+        and end_line - line < 40
+        and line <= case["end_line"]
+        and end_line >= case["line"]
+    )
 
 
 def clone(clones, repo):

@@ -21,6 +21,9 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     severity: dict[str, Literal["error", "warning", "note", "off"]] = {}
     self_waivers: bool = True
     """Whether a waiver counts when the change under review adds it."""
+    intent: Literal["refactor", "change"] | None = None
+    allow_open_lines: bool = False
+    """Whether a change may pass with open lines in a file that is compared by lines."""
     retire: tuple[str, ...] = ()
     contract: str | None = None
     """The contract that `check` also grades, as a path from the root."""

@@ -11,8 +11,8 @@ _SHORTLIST = 8
 _COMMON = 60
 """A name that more units than this hold points to none of them."""
 _MOST_PAIRS = 2500
-_NAMESAKE, _STRANGER = 0.35, 0.55
-"""The likeness that a successor needs if it has the same name, and if it has another."""
+_NAMESAKE, _STRANGER, _COPY = 0.35, 0.55, 0.8
+"""The likeness that a successor needs if it has the same name, another name, or another predecessor."""
 
 
 class Successors:
@@ -160,13 +160,19 @@ class Successors:
             (likeness(old, new) + 0.2 * (old.name == new.name), old, new)
             for old in orphans
             for new in self.shortlist(old)
-            if _sort(new) == _sort(old) and self.is_fresh(new)
+            if _sort(new) == _sort(old) and (self.is_fresh(new) or self._is_moved(new))
         ]
         self._link_best(scored, _STRANGER)
+        for score, old, new in sorted(scored, key=lambda each: -each[0]):
+            if score >= _COPY and old not in self.of:  # Several copies became one.
+                self._link(old, new)
         # A unit that is renamed with all its variables keeps only its place and its shape.
         paths = {old.file.path for old in orphans if old not in self.of}
         news = [new for new in self.new if new.file.path in paths]
         self._match([old for old in orphans if old.name != MODULE], news, _shape, floor=0)
+
+    def _is_moved(self, new: Unit) -> bool:
+        return new in self.predecessor and self.predecessor[new].file.path != new.file.path
 
     def shortlist(self, old: Unit) -> list[Unit]:
         """The new or changed units that share most of its rare names, the likeliest first."""

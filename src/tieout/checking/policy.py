@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from tieout import config as configuration
 from tieout.checking import waivers as waiving
+from tieout.checking.rules import RULES as LEDGER_RULES
 from tieout.config import Config
 from tieout.errors import TieoutError, nearest
 from tieout.evidence import Finding, Waiver
 from tieout.filekinds import excluder
-from tieout.ledger.rules import RULES as LEDGER_RULES
 from tieout.trees import Tree
 
 RULES = LEDGER_RULES | {

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from tieout.change.intent import Kind
 from tieout.checking.places import Place
 from tieout.checking.reading import Reading
 from tieout.evidence import Finding, Unread, Verdict, Waiver
+from tieout.ledger.account import STATUSES
 from tieout.ledger.build import Entry
-from tieout.ledger.ruling import STATUSES
 
 if TYPE_CHECKING:
     from tieout.claims.model import Audit
@@ -34,8 +35,14 @@ class Result(Struct, frozen=True, kw_only=True):
     """Most important first: alarms, then waived findings, then notes."""
     unread: tuple[Unread, ...]
     ledger: tuple[Entry, ...]
-    """Every check of every function that the change touched, in source order."""
+    """Every item of the old code that the change touched, in source order."""
     examined: tuple[Part, ...]
+    intent: Kind | None = None
+    """What the user or the config declared."""
+    by_lines: dict[str, str] = {}
+    """The files that were compared by lines, wholly or in part, each with the reason."""
+    left_out: dict[str, str] = {}
+    """The changed files that were not compared: generated, vendored, excluded, or other than code."""
     ignored_waivers: tuple[tuple[Waiver, str], ...] = ()
     """Waivers that count for nothing, each with the reason. The change's own come first."""
     self_waivers: bool = True

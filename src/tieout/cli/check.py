@@ -38,6 +38,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="a symbol, import, route or string that must no longer be used; may be repeated",
     )
+    parser.add_argument(
+        "--intent",
+        choices=("refactor", "change"),
+        help="refactor: nothing open may pass; change: edits in place are notes; default: from the commits",
+    )
     parser.add_argument("--log", type=Path, metavar="FILE", help="also audit the claims in this agent log")
     parser.add_argument(
         "--all", action="store_true", help="show every note and the whole ledger, old beside new"
@@ -51,7 +56,11 @@ def run(args: argparse.Namespace) -> int:
 
     with Progress() as progress:
         result = check_trees(
-            *select(args.base, args.head, args.repo), retire=args.retire, log=args.log, progress=progress
+            *select(args.base, args.head, args.repo),
+            retire=args.retire,
+            log=args.log,
+            intent=args.intent,
+            progress=progress,
         )
     show(result, args)
     return exit_for(result.verdict)

@@ -1,23 +1,71 @@
-"""The two columns of the ledger for one old function."""
+"""What became of one old item, whether its file was parsed or compared by lines."""
 
-from tieout.ledger import matching
-from tieout.ledger.similarity import Lens
-from tieout.old_syntax.source import Function
+from collections.abc import Hashable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
+
+from tieout.evidence import Span
+from tieout.syntax.source import TextFile
+
+Status = Literal["kept", "moved", "merged", "changed", "dropped", "bypassed", "retired", "waived"]
+CLOSED: tuple[Status, ...] = ("kept", "moved", "merged")
+LOSSES: tuple[Status, ...] = ("changed", "dropped", "bypassed")
+STATUSES: tuple[Status, ...] = (*CLOSED, *LOSSES, "retired", "waived")
+MAX_LINES = 40
+_WIDTH = 80
 
 
-class Account:
-    def __init__(self, old: Function, new: Function | None, lens: Lens) -> None:
-        self.old, self.new, self.lens = old, new, lens
-        self.olds = matching.pairable(old.checks)
-        """Its own checks, and copies of those in helpers that it no longer calls."""
-        self.news = list(new.checks) if new else []
-        """The successor's checks, and copies of those in helpers that it newly calls."""
+class Place(NamedTuple):
+    file: TextFile
+    start: int
+    end: int
+    function: str
 
-    def helpers(self) -> list[Function]:
-        """The functions that took over some of its work."""
-        return [each for each in dict.fromkeys(check.function for check in self.news) if each is not self.new]
+    @property
+    def span(self) -> Span:
+        """At most `MAX_LINES` of it."""
+        span = self.file.span(self.start, self.end)
+        return (
+            span
+            if span.end_line - span.line < MAX_LINES
+            else Span(span.path, span.line, span.line + MAX_LINES - 1)
+        )
 
-    def questions(self) -> dict[tuple[Function, int], str]:
-        """The name of each helper whose conditions are in `news`, by where the call of it ends."""
-        calls = (check.via for check in self.news if check.kind == "condition")
-        return {(call.function, call.end): call.name for call in calls if call}
+    @property
+    def lines(self) -> int:
+        return self.file.line(max(self.start, self.end - 1)) - self.file.line(self.start) + 1
+
+    @property
+    def text(self) -> str:
+        """On one line."""
+        return " ".join(self.file.text(self.start, min(self.end, self.start + 2000)).split())
+
+
+def cut(text: str) -> str:
+    return text if len(text) <= _WIDTH else text[: _WIDTH - 3] + "..."
+
+
+class Account(Struct, eq=False):
+    kind: str
+    """What reports call it: guard, condition, call, argument, line and so on."""
+    before: Place
+    status: Status
+    after: Place | None = None
+    """Its counterpart if it is closed. Otherwise a likeness, or the path that lacks it, or nothing."""
+    reason: str = ""
+    holder: Hashable = None
+    """The function, or the stretch of lines, whose other items are its neighbours."""
+    whole: Place | None = None
+    """The statement that went or changed with it."""
+    cause: Hashable = None
+    """Open accounts with one cause are one finding."""
+    signs: set[str] = field(default_factory=set)
+    """What matching saw, by the names of features."""
+    likeness: float = 0.0
+    near: Place | None = None
+    """Where the code around it now stands."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in CLOSED

@@ -33,6 +33,10 @@ class Language(NamedTuple):
     """A method reaches the members of its class without naming a receiver."""
     block_scope: bool = True
     """A local that is declared in a block ends with it."""
+    folder_scope: bool = False
+    """The files of a folder see each other's names without an import."""
+    void_is_null: bool = False
+    """A function that returns nothing returns null."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot parse, keeping every offset."""
     negation: str = "!"

@@ -198,7 +198,9 @@ def falling_cases(low: Lowering, node: Node, arms: Sequence[tuple[Node, list[Cod
         if body and body[-1].kind == "break" and not body[-1].kids:
             body.pop()
         elif not is_last and not (body and _leaves(body[-1])):
-            body.append(low.make("other", arm, text="fallthrough"))
+            # Running on into the next arm is a condition of this one, so a lost `break` opens it.
+            runs_on = Code("other", "runs on", (), body[-1].start if body else arm.start_byte, arm.end_byte)
+            body = [low.make("if", arm, runs_on, low.make("block", arm, *body), NOTHING, text="choice")]
         found.append((None if is_default else any_of(shared), low.make("block", arm, *body)))
         shared, is_default = [], False
     return cases(low, node, found)

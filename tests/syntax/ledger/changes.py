@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from tieout.ledger.build import build
+from tieout.checking.code import examine
 from tieout.trees import Memory
 
 
@@ -18,7 +18,7 @@ def tree(files):
 def ledger(before, after, **options):
     """`after` holds only what differs; None deletes a file."""
     merged = {path: text for path, text in (before | after).items() if text is not None}
-    return build(tree(before), tree(merged), **options)
+    return examine(tree(before), tree(merged), **options)
 
 
 def alarms(before, after, **options):
@@ -39,3 +39,7 @@ def line_of(source, text):
 
 def covers(finding, source, text):
     return finding.before.line <= line_of(source, text) <= finding.before.end_line
+
+
+def open_items(before, after, **options):
+    return [(e.status, e.before_text) for e in ledger(before, after, **options).entries if e.open]

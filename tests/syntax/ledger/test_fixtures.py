@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import tieout
-from tieout.ledger.build import build
+from tieout.checking.code import examine
 from tieout.trees import Folder, Memory
 
 FIXTURES = Path(tieout.__file__).parent / "bundled/fixtures"
@@ -17,7 +17,7 @@ def rules(name, *layers):
     files = before.read_many(path for path in before.entries() if path != DELETED.get(name))
     for layer in above:
         files |= layer.read_many(layer.entries())
-    return [finding.rule for finding in build(before, Memory(files)).findings if finding.is_alarm]
+    return [finding.rule for finding in examine(before, Memory(files)).findings if finding.is_alarm]
 
 
 @pytest.mark.parametrize(

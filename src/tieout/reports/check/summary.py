@@ -1,5 +1,6 @@
 """Sentences that every format of the report shares."""
 
+from tieout.checking.code import is_open_item
 from tieout.checking.result import Result
 from tieout.checking.waivers import TRAILER
 from tieout.evidence import Account, Finding, Waiver
@@ -14,12 +15,21 @@ def totals(result: Result) -> str:
     return f"{count(len(result.ledger), 'check')}: {counted}" if counted else "No old check was touched"
 
 
+def notes(result: Result) -> tuple[list[Finding], list[Finding]]:
+    """The open items that raise no alarm, and the other notes. Neither holds what is waived."""
+    listed = [finding for finding in result.findings if not (finding.is_alarm or finding.waiver or finding.account)]
+    return [each for each in listed if is_open_item(each)], [
+        each for each in listed if not is_open_item(each)
+    ]
+
+
 def outcome(result: Result) -> str:
-    notes = sum(not (each.is_alarm or each.waiver or each.account) for each in result.findings)
-    accounted = sum(bool(each.account) for each in result.findings)
+    items, others = notes(result)
     said = [count(len(result.alarms), "alarm") if result.alarms else "no alarms"]
+    accounted = sum(bool(each.account) for each in result.findings)
     said += [f"{accounted:,} accounted for by a reader"] if accounted else []
-    said += [count(notes, "note")] if notes else []
+    said += [count(len(items), "open item")] if items else []
+    said += [count(len(others), "note")] if others else []
     said += [f"{count(len(result.unread), 'file')} unread"] if result.unread else []
     doubtful = [part.name for part in result.examined if part.verdict == "unknown"]
     said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract", "review", "runs")]

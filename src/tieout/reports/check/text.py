@@ -9,7 +9,8 @@ from tieout.evidence import Finding, Proof, Span
 from tieout.reports.check import summary
 from tieout.reports.terminal import Paint, count, place, plain
 
-_NOTES = 5
+_FIRST = 3
+_FILES = 5
 _LINES = 8
 _WIDTH = 140
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -26,7 +27,13 @@ def render(result: Result, everything: bool = False, paint: Paint | None = None)
     paint = paint or Paint()
     sections = [list(_alarm(finding, paint)) for finding in result.alarms]
     sections += [list(_ledger(result, paint))] if everything else []
-    sections += [list(_asides(result, everything, paint)), list(_ending(result, paint))]
+    items, others = summary.notes(result)
+    sections += [
+        list(_notes(items, "Open items, to read first:", "open item", everything, paint)),
+        list(_notes(others, "Other notes:", "note", everything, paint)),
+        [*_waivers(result, paint), *_files(result, everything, paint)],
+        list(_ending(result, paint)),
+    ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
 
@@ -47,7 +54,8 @@ def _alarm(finding: Finding, paint: Paint) -> Iterator[str]:
             yield f"  {paint(label.ljust(6), 'dim')}  {paint(plain(place(span)), 'cyan')}"
             yield from _source(span, source, colour, paint)
     proof = finding.proof or Proof(summary="")
-    evidence = (("why", finding.why), ("run", proof.summary), ("fails", proof.failure))
+    also = ", ".join(map(place, finding.related[:_FIRST])) + (", ..." if finding.related[_FIRST:] else "")
+    evidence = (("also", also), ("why", finding.why), ("run", proof.summary), ("fails", proof.failure))
     for label, said in (*evidence, ("next", finding.advice), ("id", finding.id)):
         if said:
             yield f"  {paint(label.ljust(6), 'dim')}  {plain(said)}"
@@ -69,27 +77,46 @@ def _fit(text: str, width: int) -> str:
     return shown if len(shown) <= width else shown[: width - 3] + "..."
 
 
-def _asides(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
-    notes = [each for each in result.findings if not (each.is_alarm or each.waiver or each.account)]
+def _waivers(result: Result, paint: Paint) -> Iterator[str]:
     for finding in result.findings:
         if finding.waiver:
-            yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+            yield _line(finding, paint)
             origin = paint(f"({plain(summary.origin(finding.waiver))})", "yellow")
             yield f"  {plain(finding.waiver.reason)} {origin}"
         elif finding.account:
-            yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+            yield _line(finding, paint)
             label = paint("A reviewer's account:", "yellow")
             yield f"  {label} {plain(summary.account(finding.account))}"
     for waiver, why in result.ignored_waivers:
         yield f"{paint('ignored waiver', 'yellow')} {waiver.id} ({plain(summary.origin(waiver))}): {why}"
-    for finding in notes if everything else notes[:_NOTES]:
-        yield f"{_heading(finding, paint)} {_where(finding, paint)}"
+
+
+def _notes(notes: list[Finding], title: str, noun: str, everything: bool, paint: Paint) -> Iterator[str]:
+    if notes:
+        yield paint(title, "bold")
+    for finding in notes if everything else notes[:_FIRST]:
+        yield _line(finding, paint)
         if finding.proof and (finding.settled or everything):
             yield paint(f"  {plain(finding.proof.summary)}", "dim")
-    if not everything and len(notes) > _NOTES:
-        yield paint(f"{count(len(notes) - _NOTES, 'more note')}; --all shows everything", "dim")
+    if not everything and len(notes) > _FIRST:
+        yield paint(f"{count(len(notes) - _FIRST, f'more {noun}')}; --all shows everything", "dim")
+
+
+def _files(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
+    unread = {each.path for each in result.unread}
     for each in result.unread:
         yield f"{paint('unread', 'bold', 'yellow')} {plain(each.path)}: {plain(each.reason)}"
+    by_lines = [path for path in result.by_lines if path not in unread]
+    shown = by_lines if everything else by_lines[:_FILES]
+    if shown:
+        more = f" and {len(by_lines) - len(shown):,} more" if len(shown) < len(by_lines) else ""
+        yield paint(plain(f"Compared by lines: {', '.join(shown)}{more}"), "dim")
+    for path, reason in result.left_out.items() if everything else ():
+        yield paint(plain(f"Left out ({reason}): {path}"), "dim")
+
+
+def _line(finding: Finding, paint: Paint) -> str:
+    return f"{_heading(finding, paint)} {_where(finding, paint)}"
 
 
 def _where(finding: Finding, paint: Paint) -> str:
@@ -109,13 +136,22 @@ def _ledger(result: Result, paint: Paint) -> Iterator[str]:
                 yield f"  {status} {old}".rstrip()
             else:
                 where = entry.after.line if entry.after.path == path else plain(place(entry.after))
-                yield f"  {status} {old} {paint('->', 'dim')} {where:>5}  {_fit(entry.after_text, 48)}"
+                link = paint("~ " if entry.open else "->", "dim")  # A likeness is no counterpart.
+                yield f"  {status} {old} {link} {where:>5}  {_fit(entry.after_text, 48)}"
 
 
 def _ending(result: Result, paint: Paint) -> Iterator[str]:
     if result.alarms:
         yield paint(summary.how_to_waive(result.alarms[0].id), "dim")
-    if result.unread:
+    elif result.intent == "refactor" and (items := summary.notes(result)[0]):
+        yield paint(
+            f"A refactor passes only when nothing is open. {summary.how_to_waive(items[0].id)}", "dim"
+        )
+    if any(each.path in result.by_lines for each in result.unread):
+        yield paint(
+            "To let open lines pass, set `allow-open-lines = true` in tieout.toml on the base branch.", "dim"
+        )
+    if any(each.path not in result.by_lines for each in result.unread):
         yield paint(
             "To leave unread paths out, list them under `exclude` in tieout.toml on the base branch.", "dim"
         )

@@ -56,8 +56,8 @@ def _join(statement: Code, follower: Code) -> Code | None:
     if call.kind != "call" or not is_tested or [each.kind for each in body.kids] != ["fail"]:
         return None
     wrapped = body.kids[0].kids[0]
-    how = [each for each in wrapped.kids if each.text != error.text] if wrapped.kind == "call" else [wrapped]
-    how = [each for each in how if each.text != error.text]
+    given = (*(wrapped.kids if wrapped.kind == "call" else (wrapped,)), *body.kids[0].kids[1:])
+    how = [each for each in given if each.text != error.text]
     checked = Code("checked", "", (call, *how), follower.start, follower.end)
     if all(each.text == "_" for each in kept):
         return checked
@@ -244,6 +244,7 @@ LANGUAGE = Language(
         fail_on_load=b'func init() { panic("tieout canary") }',
         null=b"nil",
     ),
+    folder_scope=True,
     grammars={"": "tree_sitter_go:language"},
     linking=Linking(
         targets=_targets,

@@ -191,6 +191,7 @@ LANGUAGE = Language(
         fail_on_load=b"final class Unloadable { TieoutCanary field; }",
         idle_handler=b"catch (VirtualMachineError passed) { throw passed; }",
     ),
+    folder_scope=True,
     grammars={"": "tree_sitter_java:language"},
     implicit_self=True,
     linking=Linking(

@@ -347,6 +347,7 @@ LANGUAGE = Language(
         unlisted=rb"__getattr__",
     ),
     testing=_TESTING,
+    void_is_null=True,
     rules=table(
         {
             "module block": rules.of("block"),

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from tieout.checking.code import examine
 from tieout.contract.snapshot import Files, Snapshot, content_of, differing
 from tieout.filekinds import role_of
-from tieout.ledger.build import build
 from tieout.syntax.mutate import mutations
 
 
@@ -27,7 +27,7 @@ class Removal(NamedTuple):
 
 def removals(before: Files, clean: Files) -> list[Removal]:
     """First what the refactor wrote; within that, whole guards; within those, what the old code had."""
-    ledger = build(Snapshot(before, "before"), Snapshot(clean, "after"))
+    ledger = examine(Snapshot(before, "before"), Snapshot(clean, "after"))
     inherited = {
         (entry.after.path, entry.after.line) for entry in ledger.entries if entry.before and entry.after
     }

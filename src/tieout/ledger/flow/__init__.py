@@ -1,0 +1,1 @@
+"""What a unit of code does: its effects in order, each with its normalised value and its conditions."""

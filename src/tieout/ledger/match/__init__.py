@@ -1,0 +1,1 @@
+"""Match the items of an old flow with those of a new one. Only equal ones close."""
