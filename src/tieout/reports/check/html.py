@@ -60,8 +60,10 @@ def render(result: Result, everything: bool = False) -> str:
     for entry in result.ledger:
         reported[entry.finding].append(entry)
         functions[entry.before.path, entry.function].append(entry)
+    # A dropped check has no counterpart, but the neighbour that shows where it is missing has a function.
+    new_functions = {(e.after.path, e.after.line): e.after_function for e in result.ledger if e.after}
     places = zip(result.findings, result.places, strict=True)
-    cards = [_card(texts, finding, where, reported[finding.id]) for finding, where in places]
+    cards = [_card(texts, finding, where, reported[finding.id], new_functions) for finding, where in places]
     ranks = {finding.id: rank for rank, finding in enumerate(result.findings)}
     groups = sorted((_rows(texts, each) for each in functions.values()), key=lambda rows: _order(rows, ranks))
     data = {
@@ -75,6 +77,7 @@ def render(result: Result, everything: bool = False) -> str:
     return page.render(
         "check/page.html",
         result=result,
+        unread=[(each.path, each.reason) for each in result.unread],
         data=page.script_data(data),
         summary=summary,
         plain=plain,
@@ -94,7 +97,7 @@ def _base_option(result: Result) -> str:
 
 
 def _match(entry: Entry) -> Match:
-    if not getattr(entry, "open", entry.status not in ("kept", "moved", "merged")):
+    if not entry.open:
         return "exact"
     return "likeness" if entry.after and entry.after_text and entry.status != "bypassed" else "missing"
 
@@ -103,7 +106,13 @@ def _overlap(a: Span | None, b: Span | None) -> bool:
     return bool(a and b and a.path == b.path and a.line <= b.end_line and b.line <= a.end_line)
 
 
-def _card(texts: Texts, finding: Finding, where: Place, entries: Sequence[Entry]) -> Card:
+def _card(
+    texts: Texts,
+    finding: Finding,
+    where: Place,
+    entries: Sequence[Entry],
+    new_functions: dict[tuple[str, int], str],
+) -> Card:
     def code(span: Span | None, excerpt: Excerpt | None, function: str, checks: list[str]) -> Side | None:
         shown = excerpt or Excerpt(0, ())
         return side(texts, span, function, shown.line, shown.lines, checks) if span else None
@@ -116,7 +125,8 @@ def _card(texts: Texts, finding: Finding, where: Place, entries: Sequence[Entry]
     spans = filter(None, (finding.before, finding.after, *finding.related))
     said = repr((finding.message, finding.before_source, finding.after_source))
     old_function = next((entry.function for entry in entries if _overlap(entry.before, finding.before)), "")
-    new_function = getattr(paired[0], "after_function", "") if paired else ""
+    after = finding.after
+    new_function = new_functions.get((after.path, after.line), "") if after else ""
     new_checks = [entry.after_text for entry in paired] if match == "likeness" else []
     return Card(
         finding.id,
@@ -155,9 +165,7 @@ def _row(texts: Texts, entries: Sequence[Entry]) -> Row:
         match == "exact" and entry.before_source.split() == entry.after_source.split(),
         match,
         code(entry.before, entry.function, entry.before_source, [each.before_text for each in entries]),
-        code(entry.after, getattr(entry, "after_function", ""), entry.after_source, new_checks)
-        if entry.after
-        else None,
+        code(entry.after, entry.after_function, entry.after_source, new_checks) if entry.after else None,
     )
 
 
