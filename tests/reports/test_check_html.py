@@ -28,7 +28,7 @@ def test_alarms_come_first_with_the_old_code_beside_the_new(demo):
 
 
 def test_the_words_that_differ_are_highlighted(demo):
-    differing = demo.locator("#alarms .card", has_text="check-changed").locator(".differs")
+    differing = demo.locator(".card", has_text="check-changed").locator(".differs")
     assert differing.all_inner_texts() == [">", ">="]
     assert differing.first.evaluate("span => getComputedStyle(span).backgroundColor") != "rgba(0, 0, 0, 0)"
 
@@ -49,6 +49,20 @@ def test_a_closed_pair_and_a_likeness_look_different(demo):
         border = side.evaluate("side => getComputedStyle(side).borderLeftStyle")
         looks[status] = side.locator(".match").inner_text(), border
     assert looks == {"moved": ("= same", "solid"), "changed": ("≈ likeness", "dashed")}
+
+
+def test_each_pair_names_the_new_function(demo):
+    assert demo.locator(".card .new .name").all_inner_texts() == ["require_refundable"] * 2
+    assert demo.locator(".row", has_text="is_staff").locator(".new .name").first.inner_text() == "require_owner"
+
+
+def test_files_that_were_left_out_or_compared_by_lines_are_named(show, dropped):
+    page = show(render(replace(dropped, by_lines={"a.sh": "no parser"}, left_out={"b.min.js": "generated"})))
+    said = []
+    for fold in ("#by-lines", "#left-out"):
+        page.click(f"{fold} summary")
+        said += page.inner_text(fold).split("\n")
+    assert said == ["1 file compared by lines", "a.sh: no parser", "1 file left out", "b.min.js: generated"]
 
 
 def test_filters_by_status_text_and_wording(demo):

@@ -215,4 +215,5 @@ addEventListener("storage", ({ key }) => {
 
 readMarks();
 drawProgress();
+document.body.classList.add("ready");
 followAddress((wanted) => show(wanted, true));
