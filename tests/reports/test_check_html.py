@@ -53,7 +53,9 @@ def test_a_closed_pair_and_a_likeness_look_different(demo):
 
 def test_each_pair_names_the_new_function(demo):
     assert demo.locator(".card .new .name").all_inner_texts() == ["require_refundable"] * 2
-    assert demo.locator(".row", has_text="is_staff").locator(".new .name").first.inner_text() == "require_owner"
+    assert (
+        demo.locator(".row", has_text="is_staff").locator(".new .name").first.inner_text() == "require_owner"
+    )
 
 
 def test_files_that_were_left_out_or_compared_by_lines_are_named(show, dropped):

@@ -7,7 +7,6 @@ import pytest
 from msgspec.structs import replace
 
 import tieout
-from tests.hooks.shop import DROPPED, ORIGINAL
 from tests.pages import assert_history, in_view, set_hash
 from tieout.evidence import Span
 from tieout.reports.check.html import render
@@ -18,7 +17,7 @@ ALARMS, NOTES = 40, 80
 @pytest.fixture
 def many(dropped):
     """Every other finding is in `api/v1/`, and every fifth has another rule."""
-    (alarm,) = dropped.alarms
+    alarm = dropped.findings[0]
     findings = [
         replace(
             alarm,
@@ -69,12 +68,17 @@ def test_marks_work_where_the_browser_refuses_storage(page, show, many):
 
 @pytest.mark.parametrize("reason", ['it\'s "meant" $(false) `x` \\ !', "-Werror"])
 def test_the_ready_command_waives_what_is_meant_and_nothing_else(show, repo, cli, reason):
-    def files(text):
-        return {f"{name}.py": text.replace("withdraw", name).replace("balance", name) for name in "xyz"}
-
-    base = repo.commit(files(ORIGINAL))
-    repo.commit(files(DROPPED))
-    first, *others = (alarm.id for alarm in tieout.check(base, repo=repo.path).alarms)
+    guards = {"x": "a > b", "y": "not a.is_open()", "z": "b is None"}
+    source = "def {}(a, b):\n{}    a.save(b)\n    return a\n"
+    base = repo.commit(
+        {
+            f"{n}.py": source.format(n, f"    if {test}:\n        raise {n}Error\n")
+            for n, test in guards.items()
+        }
+    )
+    repo.commit({f"{name}.py": source.format(name, "") for name in guards})
+    first, *others = (finding.id for finding in tieout.check(base, repo=repo.path).findings)
+    assert len(others) == 2
     page = show(cli("check", base, "--repo", repo.path, "--format", "html").out)
     page.keyboard.type("ndnmnm")
     assert page.is_disabled("#copy")
@@ -86,7 +90,7 @@ def test_the_ready_command_waives_what_is_meant_and_nothing_else(show, repo, cli
     done = cli(*words, "--repo", repo.path)
     assert (program, done.status, done.err) == ("tieout", 0, "")
     result = tieout.check(base, repo=repo.path)
-    assert [alarm.id for alarm in result.alarms] == [first]
+    assert [finding.id for finding in result.findings if not finding.waiver] == [first]
     assert {f.id: f.waiver.reason for f in result.findings if f.waiver} == dict.fromkeys(others, reason)
     page.select_option("#form", "trailer")
     assert page.inner_text("#command") == f"Tieout-Waive: {' '.join(others)} {reason}"
