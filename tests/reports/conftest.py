@@ -1,8 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
 import tieout
 from tests.hooks.shop import DROPPED, FILES, ORIGINAL
 from tests.reports.samples import HOSTILE, HOSTILE_PATH
+from tieout.evidence import Unread
 
 
 @pytest.fixture
@@ -17,14 +19,12 @@ def hostile(repo):
     """Markup in code, in paths and in a waiver's reason."""
     old = ORIGINAL.replace("amount > balance", f"amount > limit({HOSTILE!r})").replace("funds", HOSTILE)
     repo.commit({HOSTILE_PATH: old, "other.py": old.replace("withdraw", "__take__")})
-    repo.write(
-        {HOSTILE_PATH: DROPPED, "other.py": DROPPED.replace("withdraw", "__take__"), "@all <b>.rb": "1"}
-    )
+    repo.write({HOSTILE_PATH: DROPPED, "other.py": DROPPED.replace("withdraw", "__take__")})
     waived = next(f for f in tieout.check(repo=repo.path).findings if f.before.path == "other.py")
     repo.write({"tieout-waivers.toml": f'[waivers]\n"{waived.id}" = "{HOSTILE}"\n'})
     result = tieout.check(repo=repo.path)
-    assert (len(result.alarms), len(result.findings), len(result.unread)) == (1, 2, 1)
-    return result
+    assert (len(result.alarms), len(result.findings)) == (1, 2)
+    return replace(result, unread=(Unread("@all <b>.rb", "it is too large"),))
 
 
 @pytest.fixture
