@@ -1,6 +1,7 @@
 """Changes that come close to the line between a loss and a rewrite, from both sides."""
 
 import pytest
+
 from tests.ledger.changes import alarms
 
 CASES = "".join(f"    if key == '{k}':\n        {k} = value\n" for k in ("year", "month", "day"))

@@ -1,6 +1,7 @@
 """Each kind of loss, in each language, raises one alarm that points at it."""
 
 import pytest
+
 from tests.ledger.changes import alarms, covers, edited, ledger, line_of
 from tests.ledger.samples import SAMPLES
 

@@ -1,9 +1,9 @@
 """Faulty versions are valid code, and the ledger sees each fault."""
 
 import pytest
+
 from tests.ledger.changes import alarms
 from tests.ledger.samples import SAMPLES
-
 from tieout.syntax.mutate import mutations
 
 

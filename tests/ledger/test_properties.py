@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from tests.ledger.changes import alarms
 
 FIELDS = ["size", "weight", "age", "depth", "score", "price", "count", "level"]

@@ -1,6 +1,7 @@
 """Refactorings that keep every check raise no alarm."""
 
 import pytest
+
 from tests.ledger.changes import alarms, ledger
 
 REFACTORINGS = {

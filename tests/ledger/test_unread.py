@@ -1,6 +1,7 @@
 """What cannot be read is listed, and the rest is still checked."""
 
 import pytest
+
 from tests.ledger.changes import ledger
 
 GUARDED = "def f(n):\n    if n < 0:\n        raise ValueError('n')\n    use(n)\n"

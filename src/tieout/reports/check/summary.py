@@ -17,7 +17,9 @@ def totals(result: Result) -> str:
 
 def notes(result: Result) -> tuple[list[Finding], list[Finding]]:
     """The open items that raise no alarm, and the other notes. Neither holds what is waived."""
-    listed = [finding for finding in result.findings if not (finding.is_alarm or finding.waiver or finding.account)]
+    listed = [
+        finding for finding in result.findings if not (finding.is_alarm or finding.waiver or finding.account)
+    ]
     return [each for each in listed if is_open_item(each)], [
         each for each in listed if not is_open_item(each)
     ]

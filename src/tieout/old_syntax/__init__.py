@@ -1,1 +1,0 @@
-"""tree-sitter to one model of code."""

@@ -1,1 +1,0 @@
-"""One module per language, each with a `LANGUAGE`. `syntax.grammars` maps file endings to them."""
