@@ -65,6 +65,8 @@ class Account(Struct, eq=False):
     likeness: float = 0.0
     near: Place | None = None
     """Where the code around it now stands."""
+    setting: tuple[str, ...] = ()
+    """For an item that is still there, the new code that alters what it does. A waiver accepts only that."""
 
     @property
     def is_open(self) -> bool:

@@ -43,6 +43,19 @@ def closed(item: Item, new: Place, holder: Hashable, is_merged: bool = False) ->
     )
 
 
+def _setting(match: Match) -> tuple[str, ...]:
+    """A call put under `if total:` is another loss than the same call under `if user.is_nobody:`."""
+
+    def tests(each: Item | Evaluation | None) -> list[str]:
+        links = islice(clauses(each.path if each else None), MAX_LINES)
+        return [place(atom.unit, atom.code).text for link in links for atom in link.items]
+
+    known = set(tests(match.item))
+    shown = [place(each.unit, each.code).text for each in (match.witness,) if each]
+    values = {term.text for each in match.differences if each.new for term in each.new.walk()}
+    return *(text for text in tests(match.new) if text not in known), *shown, *sorted(values)
+
+
 class Accounts:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._matches = comparison, comparison.matches
@@ -66,6 +79,7 @@ class Accounts:
         status: Status = "dropped" if match.fault == "dropped" else "changed"
         account = Account(noun(item), place(item.unit, item.code), status, after, holder=self._holder)
         account.likeness, account.cause = match.likeness, item.test or item.code
+        account.setting = _setting(match) if match.fault != "dropped" else ()
         account.signs |= {match.fault, *self._sort(item), *(["replaced"] if match.is_replaced else [])}
         if test := item.test:
             is_whole = all(self._is_dropped(each) for each in test.items)

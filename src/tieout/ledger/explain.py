@@ -77,8 +77,8 @@ class Explainer:
 
 def _identity(account: Account) -> tuple[str, ...]:
     """All that a waiver accepts. A larger loss has another id."""
-    after = account.after.text if account.after and "altered" in account.signs else ""
-    texts = ("".join(each.split()) for each in (account.before.text, after))
+    after = account.after.text if account.after and {"altered", "reversed"} & account.signs else ""
+    texts = ("".join(each.split()) for each in (account.before.text, after, *account.setting))
     return account.before.file.path, account.before.function, account.status, *texts
 
 

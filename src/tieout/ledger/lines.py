@@ -234,6 +234,7 @@ def _account(
     if copy:
         is_in_order = _conditions(copy) == _conditions(old)
         account.status, account.after = "changed", copy.place
+        account.setting = tuple(b"".join(key).decode(errors="replace") for key in _conditions(copy))
         account.reason = "It stands in another order" if is_in_order else "It stands under other conditions"
         account.signs |= (
             {"reordered"}

@@ -95,6 +95,8 @@ def _subject(item: Item, term: Term) -> str:
     """What it calls or assigns."""
     if item.name and item.kind == "value":
         return item.name
+    if item.kind == "declaration":
+        return item.kind  # A variable has only one.
     while term.kids and (
         term.kind in ("write", "call", "raise", "fail", "checked", "parameter") or term.text == "await"
     ):
