@@ -12,6 +12,7 @@ from tieout.config import Config
 from tieout.errors import TieoutError, nearest
 from tieout.evidence import Finding, Waiver
 from tieout.filekinds import excluder
+from tieout.ledger.build import Entry
 from tieout.trees import Tree
 
 RULES = LEDGER_RULES | {
@@ -62,13 +63,31 @@ def _salvaged(base: Tree) -> Config:
     return _checked(kept, "")
 
 
+def carry_over(
+    waivers: dict[str, Waiver], found: Sequence[Finding], entries: Sequence[Entry], base: Tree, config: Config
+) -> tuple[dict[str, Waiver], dict[str, str]]:
+    """A waiver that matches no finding may have an id of version 0.1. See `released_ids.CarriedOver`."""
+    ids = {finding.id for finding in found}
+    if not (unmatched := {key: waiver for key, waiver in waivers.items() if key not in ids}):
+        return {}, {}
+    from tieout.checking import released_ids
+
+    return released_ids.carry_over(unmatched, entries, base, lambda waiver: objection(waiver, config))
+
+
 def ignored(
-    waivers: dict[str, Waiver], found: Sequence[Finding], judged: Sequence[Finding], config: Config
+    waivers: dict[str, Waiver],
+    found: Sequence[Finding],
+    judged: Sequence[Finding],
+    config: Config,
+    objections: dict[str, str],
 ) -> Iterator[tuple[Waiver, str]]:
     """Each waiver that counts for nothing, with the reason. `found` is from before `apply`."""
     ids, used = {finding.id for finding in found}, {finding.waiver for finding in judged}
     for waiver in sorted(waivers.values(), key=lambda each: not each.self_added):
-        if waiver not in used:
+        if objections.get(waiver.id):
+            yield waiver, objections[waiver.id]
+        elif waiver not in used and waiver.id not in objections:
             remedy = "; `tieout waive --prune` removes it" if waiver.source == waiving.FILE else ""
             yield waiver, objection(waiver, config) if waiver.id in ids else UNMATCHED + remedy
 

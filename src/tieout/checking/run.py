@@ -72,7 +72,8 @@ def check_trees(
         progress("grading the contract")
     graded = joined.grade(base, head, config) if contract else None
     found = (*ledger.findings, *joined.contract_findings(graded, head), *joined.claim_findings(audited))
-    findings = policy.apply(found, config, waivers)
+    carried, objections = policy.carry_over(waivers, found, ledger.entries, base, config)
+    findings = policy.apply(found, config, waivers | carried)
     waived = {finding.id for finding in findings if finding.waiver}
     ledger = ledger._replace(unread=seen.unread((*ledger.unread, *_open_lines(ledger, findings, config))))
     parts = (
@@ -96,7 +97,7 @@ def check_trees(
         intent=stated.kind,
         by_lines=ledger.by_lines,
         left_out=ledger.left_out,
-        ignored_waivers=tuple(policy.ignored(waivers, found, findings, config)),
+        ignored_waivers=tuple(policy.ignored(waivers, found, findings, config, objections)),
         self_waivers=config.self_waivers,
         places=places.locate(findings, ledger.entries, base, seen.head),
         claims=audited,
