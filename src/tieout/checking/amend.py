@@ -59,6 +59,10 @@ def without_lowered_alarms(result: Result, findings: Sequence[Finding]) -> tuple
         if part.verdict != "fail" or not is_lowered or any(each.is_alarm for each in own):
             return part
         is_untested = part.name == "review" and not (result.review and result.review.is_tested)
-        return replace(part, verdict="unknown" if result.unread or is_untested else "pass")
+        # Neither closes an item, and only a waiver lets an open one pass in a refactor.
+        is_open = (
+            part.name == "ledger" and result.intent == "refactor" and not all(each.waiver for each in own)
+        )
+        return replace(part, verdict="unknown" if result.unread or is_untested or is_open else "pass")
 
     return tuple(map(updated, result.examined))

@@ -58,6 +58,15 @@ class Result(Struct, frozen=True, kw_only=True):
         return tuple(finding for finding in self.findings if finding.is_alarm)
 
     @property
+    def blocking(self) -> tuple[Finding, ...]:
+        """To be mended or waived for a pass: alarms, open lines, and in a refactor all that is open."""
+        by_lines = {each.path for each in self.unread} & self.by_lines.keys()
+        items = {e.finding for e in self.ledger if self.intent == "refactor" or e.before.path in by_lines}
+        return tuple(
+            each for each in self.findings if each.is_alarm or (each.id in items and not each.waiver)
+        )
+
+    @property
     def totals(self) -> dict[str, int]:
         """How many checks ended with each status."""
         counts = Counter(entry.status for entry in self.ledger)

@@ -195,7 +195,7 @@ def _show_waived_and_unread(session: Session, result: "Result", answer: Answer) 
     """Waivers and unread files are shown to the user once each."""
     waived = [f for f in result.findings if f.waiver and _is_new(session, f"waived {f.id} {f.waiver.reason}")]
     unread = [each for each in result.unread if _is_new(session, f"unread {each.path} {each.reason}")]
-    answer.notes += wording.asides(waived, unread)
+    answer.notes += wording.waived_and_unread(waived, unread)
 
 
 def _is_new(session: Session, fact: str) -> bool:

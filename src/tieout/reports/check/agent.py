@@ -62,7 +62,7 @@ def reviewed(result: "Result") -> list[str]:
     ]
 
 
-def asides(waived: Sequence[Finding], unread: Sequence[Unread]) -> list[str]:
+def waived_and_unread(waived: Sequence[Finding], unread: Sequence[Unread]) -> list[str]:
     reasons = [f"{_fit(f.message)} ({_where(f)}): {_fit(f.waiver.reason)}" for f in waived if f.waiver]
     files = [_fit(f"{each.path}: {each.reason}") for each in unread]
     return [

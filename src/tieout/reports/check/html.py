@@ -8,10 +8,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tieout.checking.code import is_open_item
 from tieout.checking.places import Excerpt, Place
 from tieout.checking.result import Result
 from tieout.checking.waivers import TRAILER
-from tieout.evidence import Finding, Span
+from tieout.evidence import Finding, Span, overlap
 from tieout.ledger.build import Entry
 from tieout.reports import page
 from tieout.reports.check import summary
@@ -32,6 +33,7 @@ class Card(Struct, array_like=True):
     digest: str
     """A mark holds only while the finding says the same of the same code."""
     severity: str
+    """Or `waived`, or `open item` for a note of the ledger, as the text report has them."""
     rule: str
     statuses: list[str]
     paths: list[int]
@@ -102,8 +104,10 @@ def _match(entry: Entry) -> Match:
     return "likeness" if entry.after and entry.after_text and entry.status != "bypassed" else "missing"
 
 
-def _overlap(a: Span | None, b: Span | None) -> bool:
-    return bool(a and b and a.path == b.path and a.line <= b.end_line and b.line <= a.end_line)
+def _severity(finding: Finding) -> str:
+    if finding.waiver:
+        return "waived"
+    return "open item" if summary.is_note(finding) and is_open_item(finding) else finding.severity
 
 
 def _card(
@@ -117,21 +121,21 @@ def _card(
         shown = excerpt or Excerpt(0, ())
         return side(texts, span, function, shown.line, shown.lines, checks) if span else None
 
-    paired = [entry for entry in entries if _overlap(entry.after, finding.after)]
+    paired = [entry for entry in entries if overlap(entry.after, finding.after)]
     match: Match = "plain"
     if entries or finding.rule.endswith(("-dropped", "-deleted")):
         is_alike = finding.rule != "check-bypassed" and any(_match(each) == "likeness" for each in paired)
         match = "likeness" if is_alike else "missing"
     spans = filter(None, (finding.before, finding.after, *finding.related))
     said = repr((finding.message, finding.before_source, finding.after_source))
-    old_function = next((entry.function for entry in entries if _overlap(entry.before, finding.before)), "")
+    old_function = next((entry.function for entry in entries if overlap(entry.before, finding.before)), "")
     after = finding.after
     new_function = new_functions.get((after.path, after.line), "") if after else ""
     new_checks = [entry.after_text for entry in paired] if match == "likeness" else []
     return Card(
         finding.id,
         hashlib.sha256(said.encode()).hexdigest()[:8],
-        "waived" if finding.waiver else finding.severity,
+        _severity(finding),
         finding.rule,
         sorted({entry.status for entry in entries}),
         [texts.number(path) for path in dict.fromkeys(span.path for span in spans)],

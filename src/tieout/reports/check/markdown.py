@@ -17,6 +17,7 @@ LIMIT = 65_000
 """In bytes. GitHub refuses a comment of more than 65,536 characters."""
 _RESERVE = 400  # For a section's heading, and the line that counts what it left out.
 _IN_FULL = 20
+_MOST_OFFERED = 100
 _LINES = 8
 _WIDTH = 160
 _LONGEST_TEXT = 600
@@ -28,23 +29,31 @@ _HARMLESS = re.compile(r"(?![0-9a-fA-F]{7,}|www$)[A-Za-z0-9]+(?:['-][A-Za-z]+|,\
 
 def render(result: Result, everything: bool = False) -> str:
     start = f"## {_MARKS[result.verdict]} tieout {result.verdict.upper()}: {summary.outcome(result)}\n\n"
-    start += f"{summary.totals(result)}.\n\n"
-    end = _ending(result)
-    room = LIMIT - _size(start + end)
+    start += f"{summary.totals(result)}. {summary.intent(result)}".rstrip() + "\n\n"
+    offered = [finding.id for finding in result.blocking[:_MOST_OFFERED]]
+    room = LIMIT - _size(start + _ending(result, offered))
     alarms, waivers = result.alarms, list(_waivers(result))
     unread = [f"- {code(each.path)}: {_prose(each.reason)}\n" for each in result.unread]
-    notes = [_brief(each) for each in result.findings if not (each.is_alarm or each.waiver or each.account)]
-    # Waivers and unread files get their share first: a flood of alarms must not push them out.
-    asides = _section("### Waivers\n\n", waivers, "waiver", room // 4)
-    asides += _section("### A reviewer's accounts\n\n", list(_accounts(result)), "account", room // 4)
-    asides += _section("### Unread\n\n", unread, "unread file", room // 8)
+    items, notes = ([*map(_brief, listed)] for listed in summary.notes(result))
+    # These get their share first: a flood of alarms must not push them out.
+    short = _section(f"### {summary.ITEMS}\n\n", items[: summary.FIRST], "open item", room // 8)
+    reserved = _section("### Waivers\n\n", waivers, "waiver", room // 4)
+    reserved += _section("### A reviewer's accounts\n\n", list(_accounts(result)), "account", room // 4)
+    reserved += _section("### Unread\n\n", unread, "unread file", room // 8)
     blocks = [*map(_alarm, alarms[:_IN_FULL]), *map(_brief, alarms[_IN_FULL:])]
-    body = _section("", blocks, "alarm", room - _size(asides) - 3 * _RESERVE) + asides
-    body += _folded(count(len(notes), "note"), "", notes, "note", room - _size(body) - _RESERVE)
+    body = _section("", blocks, "alarm", room - _size(short + reserved) - 6 * _RESERVE) + short
+    rest = items[summary.FIRST :]
+    left = room - _size(body + reserved) - 4 * _RESERVE
+    body += _folded(count(len(rest), "more open item"), "", rest, "open item", left) + reserved
+    body += _folded(count(len(notes), "note"), "", notes, "note", room - _size(body) - 3 * _RESERVE)
+    files = [f"- {code(path)}: {_prose(reason)}\n" for path, reason in result.by_lines.items()]
+    title = f"{count(len(files), 'file')} compared by lines"
+    body += _folded(title, "", files, "file", room - _size(body) - _RESERVE)
     rows = [_row(entry) for entry in result.ledger if everything or entry.status != "kept"]
     title = "Every old check" if everything else "Checks that did not stay in place"
     table = "| Status | Before | After |\n|---|---|---|\n"
-    return start + body + _folded(title, table, rows, "check", room - _size(body)) + end
+    body += _folded(title, table, rows, "check", room - _size(body))
+    return start + body + _ending(result, [key for key in offered if f"id {code(key)}" in body])
 
 
 def _size(text: str) -> int:
@@ -149,10 +158,12 @@ def _row(entry: Entry) -> str:
         return f"{code(text, in_table=True)} at {code(place(span), in_table=True)}" if span else ""
 
     before, after = cell(entry.before, entry.before_text), cell(entry.after, entry.after_text)
+    if after and entry.open:
+        after = ("missing near " if entry.status == "bypassed" else "only a likeness: ") + after
     return f"| {entry.status} | {before} | {after} |\n"
 
 
-def _ending(result: Result) -> str:
+def _ending(result: Result, offered: Sequence[str]) -> str:
     lines = [
         f"| {part.name} | {part.verdict or 'not examined'} | {_cell(part.detail)} |"
         for part in result.examined
@@ -161,7 +172,7 @@ def _ending(result: Result) -> str:
         "\n".join(["| Evidence | Verdict | Detail |", "|---|---|---|", *lines]),
         f"Compared {code(result.base[:_WIDTH])} with {code(result.head[:_WIDTH])}.",
     ]
-    ids = " ".join(finding.id for finding in result.alarms[:_IN_FULL])
+    ids = " ".join(offered)
     if ids and result.self_waivers:
         blocks.append(re.sub(r'"(.*?)"', r"`\1`", summary.how_to_waive(ids)))
     elif ids:

@@ -91,6 +91,8 @@ def _gaps(result: Result) -> list[Json]:
             said.append(("note", f"Not examined: {part.name} ({part.detail})"))
         elif part.name == "review":
             said.append(("note", f"Review: {part.detail}"))
+    by_lines = list(result.by_lines.items())[:MOST_RESULTS]
+    said += [("note", f"Compared by lines: {path}: {reason}") for path, reason in by_lines]
     waived = [(finding, finding.waiver) for finding in result.findings if finding.waiver]
     said += [
         ("note", f"Waived {finding.id} ({summary.origin(waiver)}): {waiver.reason}. {finding.message}")

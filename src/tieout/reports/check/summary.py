@@ -1,12 +1,21 @@
 """Sentences that every format of the report shares."""
 
+from itertools import filterfalse
+
 from tieout.checking.code import is_open_item
 from tieout.checking.result import Result
 from tieout.checking.waivers import TRAILER
 from tieout.evidence import Account, Finding, Waiver
 from tieout.reports.terminal import count, place
 
+FIRST = 3
+"""How many open items a report puts before the rest."""
+ITEMS, NOTES = "Open items, to read first", "Other notes"
 _WITNESS_LINES = 40
+_INTENTS = {
+    "refactor": "The intent is refactor, so it passes only when each open item is mended or waived.",
+    "change": "The intent is change, so edits that the diff shows in place raise no alarm.",
+}
 
 
 def totals(result: Result) -> str:
@@ -15,14 +24,14 @@ def totals(result: Result) -> str:
     return f"{count(len(result.ledger), 'check')}: {counted}" if counted else "No old check was touched"
 
 
+def is_note(finding: Finding) -> bool:
+    return not (finding.is_alarm or finding.waiver or finding.account)
+
+
 def notes(result: Result) -> tuple[list[Finding], list[Finding]]:
     """The open items that raise no alarm, and the other notes. Neither holds what is waived."""
-    listed = [
-        finding for finding in result.findings if not (finding.is_alarm or finding.waiver or finding.account)
-    ]
-    return [each for each in listed if is_open_item(each)], [
-        each for each in listed if not is_open_item(each)
-    ]
+    listed = list(filter(is_note, result.findings))
+    return list(filter(is_open_item, listed)), list(filterfalse(is_open_item, listed))
 
 
 def outcome(result: Result) -> str:
@@ -36,6 +45,10 @@ def outcome(result: Result) -> str:
     doubtful = [part.name for part in result.examined if part.verdict == "unknown"]
     said += [f"{name} unknown" for name in doubtful if name in ("claims", "contract", "review", "runs")]
     return ", ".join(said)
+
+
+def intent(result: Result) -> str:
+    return _INTENTS[result.intent] if result.intent else ""
 
 
 def proof(finding: Finding) -> str:
@@ -63,8 +76,8 @@ def account(said: Account) -> str:
     return f'{cited} "{said.quote}". {said.reason}'.strip()
 
 
-def how_to_waive(finding_id: str) -> str:
+def how_to_waive(ids: str) -> str:
     return (
-        f'To waive, run "tieout waive {finding_id} --reason TEXT",'
-        f' or commit with the trailer "{TRAILER}: {finding_id} REASON".'
+        f'To waive, run "tieout waive {ids} --reason TEXT",'
+        f' or commit with the trailer "{TRAILER}: {ids} REASON".'
     )

@@ -1,15 +1,15 @@
 """The result for a terminal: what matters most first, the totals last."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tieout.checking.result import Result
 from tieout.evidence import Finding, Proof, Span
 from tieout.reports.check import summary
+from tieout.reports.check.summary import FIRST
 from tieout.reports.terminal import Paint, count, place, plain
 
-_FIRST = 3
 _FILES = 5
 _LINES = 8
 _WIDTH = 140
@@ -29,10 +29,10 @@ def render(result: Result, everything: bool = False, paint: Paint | None = None)
     sections += [list(_ledger(result, paint))] if everything else []
     items, others = summary.notes(result)
     sections += [
-        list(_notes(items, "Open items, to read first:", "open item", everything, paint)),
-        list(_notes(others, "Other notes:", "note", everything, paint)),
+        list(_notes(items, f"{summary.ITEMS}:", "open item", everything, paint)),
+        list(_notes(others, f"{summary.NOTES}:", "note", everything, paint)),
         [*_waivers(result, paint), *_files(result, everything, paint)],
-        list(_ending(result, paint)),
+        list(_ending(result, result.findings if everything else items[:FIRST], paint)),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
@@ -54,7 +54,7 @@ def _alarm(finding: Finding, paint: Paint) -> Iterator[str]:
             yield f"  {paint(label.ljust(6), 'dim')}  {paint(plain(place(span)), 'cyan')}"
             yield from _source(span, source, colour, paint)
     proof = finding.proof or Proof(summary="")
-    also = ", ".join(map(place, finding.related[:_FIRST])) + (", ..." if finding.related[_FIRST:] else "")
+    also = ", ".join(map(place, finding.related[:FIRST])) + (", ..." if finding.related[FIRST:] else "")
     evidence = (("also", also), ("why", finding.why), ("run", proof.summary), ("fails", proof.failure))
     for label, said in (*evidence, ("next", finding.advice), ("id", finding.id)):
         if said:
@@ -94,12 +94,12 @@ def _waivers(result: Result, paint: Paint) -> Iterator[str]:
 def _notes(notes: list[Finding], title: str, noun: str, everything: bool, paint: Paint) -> Iterator[str]:
     if notes:
         yield paint(title, "bold")
-    for finding in notes if everything else notes[:_FIRST]:
+    for finding in notes if everything else notes[:FIRST]:
         yield _line(finding, paint)
         if finding.proof and (finding.settled or everything):
             yield paint(f"  {plain(finding.proof.summary)}", "dim")
-    if not everything and len(notes) > _FIRST:
-        yield paint(f"{count(len(notes) - _FIRST, f'more {noun}')}; --all shows everything", "dim")
+    if not everything and len(notes) > FIRST:
+        yield paint(f"{count(len(notes) - FIRST, f'more {noun}')}; --all shows everything", "dim")
 
 
 def _files(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
@@ -140,16 +140,18 @@ def _ledger(result: Result, paint: Paint) -> Iterator[str]:
                 yield f"  {status} {old} {link} {where:>5}  {_fit(entry.after_text, 48)}"
 
 
-def _ending(result: Result, paint: Paint) -> Iterator[str]:
-    if result.alarms:
-        yield paint(summary.how_to_waive(result.alarms[0].id), "dim")
-    elif result.intent == "refactor" and (items := summary.notes(result)[0]):
-        yield paint(
-            f"A refactor passes only when nothing is open. {summary.how_to_waive(items[0].id)}", "dim"
-        )
+def _ending(result: Result, shown: Sequence[Finding], paint: Paint) -> Iterator[str]:
+    if result.intent:
+        yield paint(summary.intent(result), "dim")
+    # An alarm deserves a reason of its own. Open items are offered together, but none that is not shown.
+    listed = {finding.id for finding in shown}
+    offered = result.alarms[:1] or [each for each in result.blocking if each.id in listed]
+    if offered:
+        yield paint(summary.how_to_waive(" ".join(each.id for each in offered)), "dim")
     if any(each.path in result.by_lines for each in result.unread):
         yield paint(
-            "To let open lines pass, set `allow-open-lines = true` in tieout.toml on the base branch.", "dim"
+            "Open lines pass once waived, or with `allow-open-lines = true` in the base branch's config.",
+            "dim",
         )
     if any(each.path not in result.by_lines for each in result.unread):
         yield paint(

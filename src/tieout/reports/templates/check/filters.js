@@ -23,7 +23,7 @@ function addOptions(name, valuesOf, more = [], order) {
   }
 }
 
-addOptions("severity", severitiesOf, [], ["alarm", "error", "warning", "note", "waived"]);
+addOptions("severity", severitiesOf, [], ["alarm", "error", "warning", "open item", "note", "waived"]);
 addOptions("rule", (card) => [card.rule]);
 addOptions("folder", (card) => card.paths.flatMap(foldersOf), groups.flatMap(({ rows }) => foldersOf(rows[0].before.path)));
 

@@ -63,8 +63,8 @@ function drawMark({ node, mark }) {
 }
 
 function drawProgress() {
-  const parts = Object.entries({ alarm: (card) => card.isAlarm, note: (card) => card.severity === "note" })
-    .map(([noun, test]) => [noun, cards.filter(test)])
+  const parts = ["alarm", "open item", "note"]
+    .map((noun) => [noun, cards.filter((card) => (card.isAlarm ? "alarm" : card.severity) === noun)])
     .filter(([, some]) => some.length)
     .map(([noun, some]) => `${some.filter((card) => card.mark).length} of ${counted(some.length, noun)}`);
   const caution = unsaved.size ? ". This browser does not keep them." : "";
