@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from math import inf
 
 from tieout.trees.git import Repository, run_git
 from tieout.trees.tree import FILE, Entry, Tree
@@ -20,11 +21,11 @@ def entry_of(mode: bytes) -> Entry:
     return _ENTRIES.get(mode) or FILE
 
 
-def read_blobs(repository: Repository, names: Mapping[str, bytes]) -> dict[str, bytes]:
+def read_blobs(repository: Repository, names: Mapping[str, bytes], tries: float = inf) -> dict[str, bytes]:
     """By path, the content of each object that `names` gives for it, less those that are absent."""
     found: dict[str, bytes] = {}
     wanted = list(names.items())
-    while wanted:
+    while wanted and (tries := tries - 1) >= 0:
         # In a partial clone, git dies at the first absent blob: skip it and go on.
         wanted = wanted[_read_until_failure(repository, wanted, found) + 1 :]
     return found
