@@ -14,7 +14,7 @@ from tieout.trees import Revision
 
 DAYS = 30
 MOST_COMMITS = 500
-MOST_BYTES = 8 << 20
+MOST_BYTES = 4 << 20
 """Of earlier versions, newest first."""
 _LEAST_FILE = 8 << 10
 """Reading a small file costs as much as reading one of this size."""
@@ -60,9 +60,11 @@ class Recent:
         """The newest commit first."""
         if not isinstance(self._base, Revision) or not self._old:
             return []
-        files = _compare(self._old, self._new)
-        commits = past.commits_before(self._base, MOST_COMMITS, DAYS) if files else []
-        edits = list(self._affordable(past.edits(self._base.repository, commits, files)))
+        commits = past.commits_before(self._base, MOST_COMMITS, DAYS)
+        # Deleting a new file is plain to see, so only edits to a file that was there already count.
+        edits = [each for each in past.edits(self._base.repository, commits, self._old) if each.status == "M"]
+        files = _compare(self._old, self._new, {edit.path for edit in edits}) if edits else {}
+        edits = list(self._affordable([edit for edit in edits if edit.path in files]))
         blobs = (blob for edit in edits for blob in (edit.after, edit.before))
         versions = past.versions(self._base.repository, blobs)
         counted = cache(lambda blob: Counter(_stripped(versions[blob])))
@@ -74,12 +76,11 @@ class Recent:
         return [each for each in found if each]
 
     def _affordable(self, edits: Sequence[past.Edit]) -> Iterator[past.Edit]:
-        """Deleting a new file is plain to see, so only edits to a file that was there already count."""
         left, seen = MOST_BYTES, set[str]()
         for edit in edits:
             blobs = {edit.before, edit.after} - seen
             cost = len(blobs) * max(_LEAST_FILE, len(self._old[edit.path].source))
-            if edit.status == "M" and cost <= left:
+            if cost <= left:
                 left -= cost
                 seen |= blobs
                 yield edit
@@ -106,7 +107,9 @@ class _File:
         standing = [line for line in telling if self._in_old[line] > before[line]]
         if 2 * len(standing) < len(telling) or all(map(_COMMENT.match, standing)):
             return None
-        if any(line not in self.gone or self._in_new[line] > before[line] for line in standing):
+        # Among many lines, one such as `except OSError:` may be in the change's own new code by chance.
+        stay = sum(line not in self.gone or self._in_new[line] > before[line] for line in standing)
+        if stay > len(standing) // 10:
             return None
         numbers = self._locate({line for line in added if self._in_old[line] > self._in_new[line]})
         if not numbers or _tokens(added) == _tokens(replaced):
@@ -152,11 +155,11 @@ class _File:
         return set(pairwise([b"", *filter(_WORD.search, self._new), b""]))
 
 
-def _compare(old: dict[str, TextFile], new: dict[str, TextFile]) -> dict[str, _File]:
-    """The files that lose a line."""
+def _compare(old: dict[str, TextFile], new: dict[str, TextFile], paths: set[str]) -> dict[str, _File]:
+    """Those of `paths` that lose a line."""
     olds, news = ({path: _stripped(file) for path, file in side.items()} for side in (old, new))
     gained = set[bytes]().union(*(set(lines).difference(olds.get(path, ())) for path, lines in news.items()))
-    files = {path: _File(lines, news.get(path, []), gained) for path, lines in olds.items()}
+    files = {path: _File(olds[path], news.get(path, []), gained) for path in paths}
     return {path: file for path, file in files.items() if file.gone}
 
 

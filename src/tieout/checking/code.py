@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tieout import leftovers, weakening
 from tieout.change.intent import Intent
 from tieout.change.inventory import Inventory, Progress
+from tieout.change.recent import Recent
 from tieout.change.search import Search
 from tieout.change.successors import Successors
 from tieout.evidence import Finding, Unread
@@ -30,6 +31,7 @@ class Examined(NamedTuple):
     sources: int
     tests: int
     """How many source files and test files changed."""
+    recent: Recent
 
 
 def examine(
@@ -44,6 +46,7 @@ def examine(
         inventory = Inventory(base, head, exclude, progress)
         old, new = inventory.old, inventory.new
         successors, search = Successors(old.units(), new.units()), Search(inventory)
+        recent = Recent(inventory)
         progress("looking for leftovers and weakened tests")
         others = [
             *leftovers.find(inventory, successors, search, retire),
@@ -69,6 +72,7 @@ def examine(
         left_out=dict(sorted(inventory.left_out.items())),
         sources=len({*old.files, *old.texts, *new.files, *new.texts}),
         tests=len({*old.test_data, *new.test_data}),
+        recent=recent,
     )
 
 
