@@ -19,7 +19,7 @@ _OPERATORS = {
 
 
 def faults(path, data, seed):
-    """One version of the file for each kind that fits it: the kind, the content, and the lines of the loss."""
+    """For each kind that fits the file: the kind, the new content, and the lines of the loss."""
     file = parse(path, data)
     if file is None or file.errors:
         return

@@ -10,7 +10,8 @@ _TEST = re.compile(r"(?i)(^|/)(tests?|__tests__|spec|e2e)/|[._-](tests?|spec)\.|
 _LEAVES = r"(?:return|raise|throw|continue|break|bail!|panic|exit)\b"
 _GUARD = re.compile(
     rf"(?m)^(?P<indent>[ \t]+)if\b(?P<test>[^\n]*?)"
-    rf"(?: {_LEAVES}[^\n{{]*;\n|(?::| \{{)\n(?P=indent)[ \t]+{_LEAVES}[^\n]*[^\n(\[{{,]\n(?:(?P=indent)\}}\n)?)"
+    rf"(?: {_LEAVES}[^\n{{]*;\n"
+    rf"|(?::| \{{)\n(?P=indent)[ \t]+{_LEAVES}[^\n]*[^\n(\[{{,]\n(?:(?P=indent)\}}\n)?)"
     r"(?!(?P=indent)(?:[ \t]|\}|else|elif))(?=\n*(?P=indent)\S)"
 )
 MOST = 6
@@ -37,7 +38,7 @@ def _guards(tree, paths):
 
 
 def deletions(base, head, seed=1):
-    """Up to `MOST` guards that the change moved, or that lie in a file that it changed, one version for each."""
+    """Up to `MOST` guards of the changed files, the moved ones first, each with the file that lacks it."""
     changes = head.changes_from(base)
     paths = [path for path in changes if _SOURCE.search(path) and not _TEST.search(path)]
     olds, news = (list(_guards(tree, paths)) for tree in (base, head))

@@ -64,7 +64,7 @@ def refactor(program, clones, case):
 
 
 def _commit(scratch, source, case, guard):
-    """The refactor less one guard, with the same message, in a repository that borrows the clone's objects."""
+    """The refactor less one guard, with its message, in a repository that borrows the clone's objects."""
 
     def git(*args, folder=scratch, given=None):
         done = subprocess.run(

@@ -10,8 +10,8 @@ KINDS: tuple[Kind, ...] = ("refactor", "change")
 _MOST_COMMITS = 200
 _RESTRUCTURES = re.compile(
     r"(?i)\b(refactor\w*|extract\w*|mov(e[sd]?|ing)|split\w*|renam\w+|reorgani[sz]\w+|restructur\w+|consolidat\w+"
-    r"|de-?dup\w*|inlin\w+|simplif\w+|clean(ed|s)? ?-?up|tidy|unif(y|ie[sd])|migrat\w+|convert\w*|rewr[io]t\w+"
-    r"|modulari[sz]\w+|decompos\w+|centrali[sz]\w+|reus\w+|factor\w*|rework\w*|port(ed)?)\b"
+    r"|de-?dup\w*|inlin\w+|simplif\w+|clean(ed|s)? ?-?up|tidy|unif(y|ie[sd])|migrat\w+|convert\w*"
+    r"|rewr[io]t\w+|modulari[sz]\w+|decompos\w+|centrali[sz]\w+|reus\w+|factor\w*|rework\w*|port(ed)?)\b"
 )
 _CHANGES = re.compile(r"(?i)\W*(fix|bug|hotfix|feat|revert)")
 _REMOVES = re.compile(

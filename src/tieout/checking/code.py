@@ -82,7 +82,7 @@ def is_open_item(finding: Finding) -> bool:
 
 @contextmanager
 def room_to_work() -> Iterator[None]:
-    """Code nests deeply, and nearly all that is built lives to the end, so collecting would only rescan it."""
+    """Code nests deeply. Nearly all that is built lives to the end, so collecting would only rescan it."""
     was_enabled, limit = gc.isenabled(), sys.getrecursionlimit()
     gc.disable()
     sys.setrecursionlimit(max(limit, _STACK))

@@ -18,8 +18,9 @@ _SHORT = 6
 _NOUNS = {"value": "assignment", "write": "assignment", "jump": "exit", "return": "returned value"}
 _PARTS = {"pair": "key", "and": "operand", "or": "operand", "not": "operand"}
 LOGGING = re.compile(
-    rb"(?i)(await )?([\w.()]*(log(ger|ging)?|console|tracing|klog|zap)(\(\))?(\.|::|->)\w+|\w*print\w*|\w*log[fs]?|_?log_\w+"
-    rb"|echo|puts|debug|trace|info|warn(ing)?|error|fmt\.\w*print\w*|\w+\.(debug|info|warn(ing)?|trace)\w?)!?[( ]"
+    rb"(?i)(await )?([\w.()]*(log(ger|ging)?|console|tracing|klog|zap)(\(\))?(\.|::|->)\w+"
+    rb"|\w*print\w*|\w*log[fs]?|_?log_\w+|echo|puts|debug|trace|info|warn(ing)?|error"
+    rb"|fmt\.\w*print\w*|\w+\.(debug|info|warn(ing)?|trace)\w?)!?[( ]"
 )
 
 

@@ -94,6 +94,8 @@ def _missing(
                 place(sibling.unit, sibling.code) if sibling else account.near or place(copy, copy.code)
             )
             account.status = "bypassed"
-            account.reason = f"{caller.unit.title} can now run {copy.title} in place of {original.title}, and that lacks it"
+            account.reason = (
+                f"{caller.unit.title} can now run {copy.title}, which lacks it, in place of {original.title}"
+            )
             account.signs.add("copied")
             yield item, account

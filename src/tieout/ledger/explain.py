@@ -102,12 +102,13 @@ def _where(place: Place) -> str:
 def _message(cause: Cause, lead: Account) -> str:
     where, count = _where(lead.before), len(cause.accounts)
     items = f"{count:,} item{'s' * (count != 1)}"
+    quoted = f"`{cut(lead.before.text)}`"
     if "file deleted" in lead.signs:
-        return f"{lead.before.file.path} is deleted, with {items} that nothing replaces, such as `{cut(lead.before.text)}`"
+        return f"{lead.before.file.path} is deleted, with {items} that nothing replaces, such as {quoted}"
     if "deleted" in lead.signs and cause.repeats < 3:
-        return f"{lead.whole.function if lead.whole else where} is deleted, with {items}, such as `{cut(lead.before.text)}`"
+        return f"{lead.whole.function if lead.whole else where} is deleted, with {items}, such as {quoted}"
     more = f", and likewise in {cause.repeats - 1} more places" if cause.repeats > 2 else ""
-    what = f"The {lead.kind} `{cut(lead.before.text)}`"
+    what = f"The {lead.kind} {quoted}"
     if lead.status == "bypassed":
         return f"{what} in {where} is bypassed{more}"
     if lead.status != "changed":

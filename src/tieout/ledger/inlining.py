@@ -180,8 +180,7 @@ class Sides:
         self._moved = {
             unit.name
             for old, new in successors.of.items()
-            if ((old.file.path, old.owner) != (new.file.path, new.owner) and old.owner != new.owner)
-            or (old.file.path != new.file.path and not old.owner)
+            if old.owner != new.owner or (old.file.path != new.file.path and not old.owner)
             for unit in (old, new)
         }
 

@@ -35,8 +35,8 @@ _STYLES = {
 }
 _TOKEN = re.compile(rb"%s|[\w$\x80-\xff]+|\S" % _STRING)
 _CONTROL = re.compile(
-    rb"(?i)[}\s]*(\{%-? *|\{#|#\s*|@)?(if(n?def)?|else ?if|elif|elsif|unless|else|while|until|for(each)?|case|when|switch|"
-    rb"catch|rescue|except|finally|ensure|try|where|and|or|having|guard)\b"
+    rb"(?i)[}\s]*(\{%-? *|\{#|#\s*|@)?(if(n?def)?|else ?if|elif|elsif|unless|else|while|until|for(each)?|"
+    rb"case|when|switch|catch|rescue|except|finally|ensure|try|where|and|or|having|guard)\b"
 )
 _TESTS = re.compile(rb"\b(if|unless|elif|elsif|where|WHERE|assert\w*|require|guard)\b|&&|\|\|")
 _LEAVES = re.compile(rb"\b(return|continue|break|next|goto)\b")
@@ -193,7 +193,7 @@ def compare(pairs: Iterable[tuple[list[Line], list[Line]]]) -> list[Account]:
 def _copy(
     old: Line, same: list[Line], hunk: list[Line], added: dict[tuple[bytes, ...], list[Line]]
 ) -> Line | None:
-    """A line is the same in another place only if it went there with a neighbour, or says enough by itself."""
+    """A line is the same elsewhere only if it went there with a neighbour, or says enough by itself."""
     conditions, folder = _conditions(old), old.place.file.path
     ranked = sorted(
         same[:50],

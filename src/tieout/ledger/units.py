@@ -28,7 +28,7 @@ class Units:
         self._sides, self._renames = Sides(inventory, successors), Renames(inventory, successors.renamed)
         self._gone = set(successors.gone)
         self._absorbed: dict[Unit, bool] = {}
-        """The deleted helpers and constants that were compared inside their users, and whether any of each is left."""
+        """Deleted helpers and constants that were compared inside their users, and whether any is left."""
         self._accounts: dict[tuple[Code, str], Account] = {}
         self.unparsed: list[Unit] = []
         """Old units that the grammar could not read, before the change or after it."""

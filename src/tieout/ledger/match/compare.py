@@ -174,9 +174,9 @@ class Comparison:
 
     def _blame(self, clause: Term, link: Path, signs: dict[Term, bool], effect: Match) -> Item | None:
         """Open the tests behind a clause that an effect no longer has, and give the first of them."""
-        if already := next((each for each in link.items if self.matches[each].fault), None):
-            if self.matches[already].fault != "unprotected":
-                return already
+        already = next((each for each in link.items if self.matches[each].fault), None)
+        if already and self.matches[already].fault != "unprotected":
+            return already
         before = logic.atoms((clause,))
         own = {each: next(iter(logic.atoms((self._atom(each, link),))), None) for each in link.items}
         absent = [each for each, atom in own.items() if atom not in signs]
@@ -185,9 +185,8 @@ class Comparison:
             for each, atom in own.items()
             if atom in signs and atom in before and signs[atom] != before[atom]
         ]
-        if (absent and not link.encloses and effect.item.kind in EXITS and effect.item.term.size <= 3) or (
-            absent and not link.encloses and effect.item.kind == "raise"
-        ):
+        is_exit = effect.item.kind == "raise" or (effect.item.kind in EXITS and effect.item.term.size <= 3)
+        if absent and not link.encloses and is_exit:
             return None  # Two guards changed places.
         if not absent and not flipped and not link.encloses and not signs.keys() <= before.keys():
             return None  # The guard gained an operand, which its own exit shows.
@@ -213,21 +212,15 @@ class Comparison:
                         match.fault, match.witness = "unprotected", copy
 
     def _check_order(self) -> None:
-        """Two statements of one block that touch the same object must keep their order, and so must parameters."""
-        blocks: dict[tuple[Path | None, object], list[tuple[Match, Item]]] = defaultdict(list)
+        """Statements of one block that touch the same object must keep their order, as must parameters."""
+        blocks: dict[tuple[Path | None, str], list[tuple[Match, Item]]] = defaultdict(list)
         for item, match in self.matches.items():
-            if (
-                isinstance(match.new, Item)
-                and not match.fault
-                and not match.is_merged
-                and not item.is_implied
-            ):
-                if item.kind in ("call", "write", "error check", "decorator") or (
-                    item.kind == "parameter" and item.name
-                ):
-                    blocks[item.path, item.kind in ("parameter", "decorator") and item.kind].append(
-                        (match, match.new)
-                    )
+            if not isinstance(match.new, Item) or match.fault or match.is_merged or item.is_implied:
+                continue
+            if item.kind == "decorator" or (item.kind == "parameter" and item.name):
+                blocks[item.path, item.kind].append((match, match.new))
+            elif item.kind in ("call", "write", "error check"):
+                blocks[item.path, ""].append((match, match.new))
         for (_, is_ordered), listed in blocks.items():
             for (first, was_first), (second, was_second) in pairwise(listed):
                 if was_first.index > was_second.index and (is_ordered or _interact(first.item, second.item)):

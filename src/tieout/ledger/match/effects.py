@@ -72,12 +72,11 @@ class Effects:
                 lambda new: (conditions.key(new.path), _innermost(new.path, lambda link: link.clause)),
                 is_exact=True,
             )
-        if olds and news and 2 < len(olds) + len(news) <= _MOST_COPIES and olds[0].kind != "value":
-            if conditions.are_alike([o.path for o in olds], [n.path for n in news], olds[0].kind in EXITS):
-                for at, old in enumerate(olds):
-                    self._link(old, news[min(at, len(news) - 1)], is_merged=True)
-                self.taken.update(news)
-                return
+        if self._run_alike(olds, news):
+            for at, old in enumerate(olds):
+                self._link(old, news[min(at, len(news) - 1)], is_merged=True)
+            self.taken.update(news)
+            return
         if len(olds) * len(news) > _MOST_PAIRS:
             olds, news = self._pair_by(
                 olds,
@@ -91,6 +90,12 @@ class Effects:
                 found = [(old, conditions.compare(old.path, new.path)) for old in all_olds]
                 if all(mismatch and mismatch.lost for _, mismatch in found) and (first := found[0][1]):
                     self.copies.append((found[0][0], new, first))
+
+    def _run_alike(self, olds: list[Item], news: list[Item]) -> bool:
+        if not (olds and news and 2 < len(olds) + len(news) <= _MOST_COPIES) or olds[0].kind == "value":
+            return False
+        before, after = ([item.path for item in side] for side in (olds, news))
+        return self._conditions.are_alike(before, after, once=olds[0].kind in EXITS)
 
     def _pair_by(
         self,

@@ -58,7 +58,7 @@ class Likeness:
         return found
 
     def _voted(self, old: Item, holders: Mapping[str, list[Item]]) -> Iterable[Item]:
-        """Those that share its rarest words, so that the work grows with the items and not with their pairs."""
+        """Those that share its rarest words, so that the work grows with the items, not with their pairs."""
         votes = Counter[Item]()
         for word in sorted(self.words(old)):
             if len(listed := holders.get(word, ())) <= _COMMON:

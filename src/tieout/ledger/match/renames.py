@@ -22,7 +22,7 @@ class Renames:
         self._refused: set[tuple[str, str]] = set()
 
     def learn(self, old: str, new: str) -> bool:
-        """`is_admin` turned into `is_owner` in a test of it is no rename: that leaves its declaration alone."""
+        """`is_admin` turned into `is_owner` in one test is no rename: that leaves its declaration alone."""
         if old in self.names or (old, new) in self._refused:
             return False
         uses = self._old.count(old)
@@ -89,13 +89,14 @@ class Renaming:
             }
 
     def is_variable(self, old: Term, new: Term) -> bool:
-        """The new code has one variable wherever the old code had another, whose value it no longer computes."""
+        """The new code has one variable where the old had another, whose value it no longer computes."""
         before, after = self._old, self._new
         if old.kind == "literal" or (old not in before.variables and not self._is_outer(old, before.unit)):
             return False
         if new not in after.variables and not self._is_outer(new, after.unit):
             return False
-        is_new = not before.holds(new) or before.variables.get(old) == after.variables.get(new) != None  # noqa: E711
+        is_namesake = old in before.variables and before.variables[old] == after.variables.get(new)
+        is_new = not before.holds(new) or is_namesake
         # Only a value that has an assignment of its own, which stays open, may turn into something else.
         is_accounted = old in self._assigned or (old.kind == new.kind and old.kind in ("name", "element"))
         return is_new and is_accounted and not after.holds(self(old))
