@@ -24,7 +24,7 @@ class Example(NamedTuple):
     name: str
     repo: str
     causes: list
-    """For each cause and each account that may lead it: the features, whether it is the loss, and its text."""
+    """For each cause and each account that may lead it: its features, whether it is the loss, its text."""
 
 
 def example(sort, name, repo, base, head, intent, label=None):
@@ -38,7 +38,8 @@ def example(sort, name, repo, base, head, intent, label=None):
 
         def row(cause, each):
             span = shown(cause, each).span
-            text = f"{each.status} {span.path}:{span.line} {each.before.text[:90]} -> {each.after.text[:90] if each.after else ''}"
+            after = each.after.text[:90] if each.after else ""
+            text = f"{each.status} {span.path}:{span.line} {each.before.text[:90]} -> {after}"
             return context.of(each, cause), bool(label) and hits(msgspec.to_builtins(span), label), text
 
         return Example(

@@ -1,11 +1,14 @@
 """A caller now chooses between old code and a new copy of it, and the copy lacks a check."""
 
 from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
 
 from tieout.change.successors import Successors
 from tieout.ledger.account import Account
 from tieout.ledger.accounts import Accounts, place
-from tieout.ledger.flow.model import Evaluation, Flow, Item, clauses
+from tieout.ledger.flow.model import Evaluation, Flow, Item, Path, clauses
 from tieout.ledger.flow.statements import flow_of
 from tieout.ledger.inlining import Definitions, Sides
 from tieout.ledger.match.compare import Comparison
@@ -13,8 +16,8 @@ from tieout.ledger.match.renames import Renames
 from tieout.syntax.source import Unit
 
 _MOST = 30
-_SHARED = 0.5
-"""A copy holds at least this share of the original's names, and of its tests."""
+_SHARED = 0.6
+_PART = 0.3
 
 
 def find(
@@ -25,14 +28,21 @@ def find(
     copies = [each for each in fresh if each.kind == "function"][:_MOST]
     for original in _displaced(caller, sides.old, copies) if copies else ():
         for copy in copies:
-            if len(original.names & sides.new.reach(copy)) >= _SHARED * len(original.names) * 0.6:
+            if _may_be_copy(original, copy, sides.new):
                 yield from _missing(original, copy, caller.new, sides, renames)
+
+
+def _may_be_copy(original: Unit, copy: Unit, new: Definitions) -> bool:
+    """Most of its names are the original's, and with its helpers it has a good part of them."""
+    if len(original.names & copy.names) < _SHARED * len(copy.names):
+        return False
+    return len(original.names & new.reach(copy)) >= _PART * len(original.names)
 
 
 def _calls(flow: Flow) -> list[Evaluation]:
     found = (each for each in flow.evaluations if each.unit is flow.unit)
     unwrapped = (
-        each._replace(code=each.code.kids[0]) if each.code.text == "await" and each.code.kids else each
+        replace(each, code=each.code.kids[0]) if each.code.text == "await" and each.code.kids else each
         for each in found
     )
     return [each for each in unwrapped if each.code.kind == "call"]
@@ -56,7 +66,7 @@ def _displaced(caller: Comparison, old: Definitions, copies: list[Unit]) -> list
     always = {
         call.code.kids[0].text
         for call in _calls(caller.new)
-        if all(link.clause in known for link, _ in zip(clauses(call.path), range(_MOST), strict=False))
+        if all(link.clause in known or _is_refusal(link) for link in islice(clauses(call.path), _MOST))
     }
     callees = {call.code.kids[0].text: call.code.kids[0] for call in _calls(caller.old)}
     wanted = [code for name, code in callees.items() if name not in always and code.kind in ("name", "attr")]
@@ -71,13 +81,18 @@ def _displaced(caller: Comparison, old: Definitions, copies: list[Unit]) -> list
     ]
 
 
+def _is_refusal(link: Path) -> bool:
+    """It holds because a guard did not raise, which is no choice between two ways of doing the work."""
+    return not link.encloses and any(each.test and each.test.exit == "raise" for each in link.items)
+
+
 def _missing(
     original: Unit, copy: Unit, caller: Flow, sides: Sides, renames: Renames
 ) -> Iterator[tuple[Item, Account]]:
     before, after = sides.inliners(original, copy)
     comparison = Comparison(flow_of(original, before), flow_of(copy, after), renames)
     tests = [match for item, match in comparison.matches.items() if item.kind == "condition"]
-    if sum(match.new is not None for match in tests) < max(2, _SHARED * len(tests)):
+    if sum(match.new is not None for match in tests) < max(2, len(tests) / 2):
         return
     in_caller = {item.term for item in caller.items if item.test}
     for item, account in Accounts(comparison):

@@ -25,6 +25,7 @@ class Definitions:
         """Only this side has the unit: the change deleted or added it."""
         self.other = other
         """What each unit that differs is on the other side."""
+        self._named: dict[Unit, list[Unit]] = {}
 
     @cached_property
     def _own(self) -> dict[bytes, list[Unit]]:
@@ -37,20 +38,21 @@ class Definitions:
         """The names in a unit, and in the helpers that only this side has and that it leads to."""
         names, pending, seen = set(unit.names), [unit], {unit}
         while pending and len(seen) < _MOST_REACHED:
-            user = pending.pop(0)
-            near = [each for holder in _holders(user) for each in holder.nested.values() if self.is_own(each)]
-            near = [each for each in near if each.name.encode() in user.names]
-            far = (
-                each
-                for name in sorted(user.names & self._own.keys())
-                for each in self._own[name][:_MOST_NAMESAKES]
-            )
-            for helper in (*near, *far):
-                if helper not in seen and helper.file.language is unit.file.language:
+            for helper in self._named_by(pending.pop(0)):
+                if helper not in seen:
                     seen.add(helper)
                     pending.append(helper)
                     names |= helper.names
         return frozenset(names)
+
+    def _named_by(self, user: Unit) -> list[Unit]:
+        if user not in self._named:
+            nested = (each for holder in _holders(user) for each in holder.nested.values())
+            near = [each for each in nested if each.name.encode() in user.names and self.is_own(each)]
+            names = sorted(filter(self._own.__contains__, user.names))
+            far = (each for name in names for each in self._own[name][:_MOST_NAMESAKES])
+            self._named[user] = [each for each in (*near, *far) if each.file.language is user.file.language]
+        return self._named[user]
 
     def find(self, code: Code, user: Unit, may_read: bool) -> list[Unit]:
         """What a name or a member may stand for, the nearest first."""

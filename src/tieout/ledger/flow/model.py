@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct, field
 
@@ -85,7 +85,7 @@ class Item(Struct, eq=False):
     """Other items account for it, so it is listed only when it alone is open."""
 
 
-class Evaluation(NamedTuple):
+class Evaluation(Struct, eq=False, gc=False):
     term: Term
     code: Code
     unit: Unit

@@ -1,7 +1,9 @@
 """Pair open items with the new ones that look most like them. A likeness never closes anything."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import islice
 
 from tieout.ledger.flow.model import Item
 from tieout.ledger.flow.terms import Term
@@ -19,6 +21,7 @@ class Likeness:
     def __init__(self, term: Callable[[Item], Term]) -> None:
         self._term = term
         self._words: dict[Item, frozenset[str]] = {}
+        self._shape = cache(_shape)
 
     def pair(
         self, olds: Sequence[Item], news: Sequence[Item], gaps: Mapping[Item, tuple[int, int]]
@@ -26,7 +29,6 @@ class Likeness:
         """`gaps` gives, for an old item, the positions in the new flow of the closed items around it."""
         if not olds or not news:
             return {}
-        shapes = {new: _shape(new.term) for new in news}
         by_position, holders = {new.index: new for new in news}, defaultdict(list)
         for new in news if len(news) > _CANDIDATES else ():
             for word in self.words(new):
@@ -39,13 +41,11 @@ class Likeness:
                 if high - low <= _SMALL_GAP
                 else []
             )
-            shape = _shape(term)
+            own, shape, subject = self.words(old), self._shape(term), _subject(old, term)
             for new in dict.fromkeys((*near, *(self._voted(old, holders) if holders else news))):
                 if _may_pair(old, new):
-                    score = (dice(self.words(old), self.words(new)) + dice(shape, shapes[new])) / 2
-                    bonus = 0.25 * (_subject(old, term) == _subject(new, new.term) != "") + 0.2 * (
-                        new in near
-                    )
+                    score = (dice(own, self.words(new)) + dice(shape, self._shape(new.term))) / 2
+                    bonus = 0.25 * (subject == _subject(new, new.term) != "") + 0.2 * (new in near)
                     total = score + bonus - 0.1 * (old.kind != new.kind)
                     if total >= _FLOOR:
                         scored.append((-total, old.index, new.index, score, old, new))
@@ -59,12 +59,14 @@ class Likeness:
 
     def _voted(self, old: Item, holders: Mapping[str, list[Item]]) -> Iterable[Item]:
         """Those that share its rarest words, so that the work grows with the items, not with their pairs."""
-        votes = Counter[Item]()
+        votes: dict[Item, int] = defaultdict(int)
         for word in sorted(self.words(old)):
-            if len(listed := holders.get(word, ())) <= _COMMON:
+            if 0 < len(listed := holders.get(word, ())) <= _COMMON:
+                weight = 1 + _COMMON // len(listed)
                 for new in listed:
-                    votes[new] += 1 + _COMMON // len(listed) if _may_pair(old, new) else 0
-        return (new for new, _ in votes.most_common(_CANDIDATES))
+                    votes[new] += weight
+        ranked = sorted(votes, key=votes.__getitem__, reverse=True)
+        return islice((new for new in ranked if _may_pair(old, new)), _CANDIDATES)
 
     def words(self, item: Item) -> frozenset[str]:
         if item not in self._words:
@@ -86,8 +88,8 @@ def _shape(term: Term) -> frozenset[object]:
     """The names, literals and operators near its top. Deeper down lie the values of its locals."""
     found, level = set[object](), [term]
     for _ in range(4):
-        found.update(each.text or each.kind for each in level)
-        level = [kid for each in level for kid in each.kids[:30]]
+        found.update([each.text or each.kind for each in level])
+        level = [kid for each in level if each.kids for kid in each.kids[:30]]
     return frozenset(found)
 
 
