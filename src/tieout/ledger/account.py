@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from tieout.evidence import Span
-from tieout.syntax.source import TextFile
+from tieout.syntax.model import Code
+from tieout.syntax.source import TextFile, Unit
 
 Status = Literal["kept", "moved", "merged", "changed", "dropped", "bypassed", "retired", "waived"]
 CLOSED: tuple[Status, ...] = ("kept", "moved", "merged")
@@ -40,6 +41,10 @@ class Place(NamedTuple):
     def text(self) -> str:
         """On one line."""
         return " ".join(self.file.text(self.start, min(self.end, self.start + 2000)).split())
+
+
+def place(unit: Unit, code: Code) -> Place:
+    return Place(unit.file, code.start, code.end, unit.title)
 
 
 def cut(text: str) -> str:

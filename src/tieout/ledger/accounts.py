@@ -4,28 +4,18 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
-from tieout.ledger.account import MAX_LINES, Account, Place, Status, cut
-from tieout.ledger.flow.model import Evaluation, Item, Test, clauses
-from tieout.ledger.flow.terms import Term
+from tieout.ledger.account import MAX_LINES, Account, Place, Status, cut, place
+from tieout.ledger.flow.model import EXITS, Evaluation, Item, Test, clauses
 from tieout.ledger.match.compare import Comparison
-from tieout.ledger.match.differences import edit_of
-from tieout.ledger.match.model import Difference, Match
-from tieout.syntax.model import Code
-from tieout.syntax.source import Unit
+from tieout.ledger.match.model import Match
+from tieout.ledger.parts import Parts
 
-_SHORT = 6
-"""An item of more lines than this is reported by the parts of it that differ."""
 _NOUNS = {"value": "assignment", "write": "assignment", "jump": "exit", "return": "returned value"}
-_PARTS = {"pair": "key", "and": "operand", "or": "operand", "not": "operand"}
 LOGGING = re.compile(
     rb"(?i)(await )?([\w.()]*(log(ger|ging)?|console|tracing|klog|zap)(\(\))?(\.|::|->)\w+"
     rb"|\w*print\w*|\w*log[fs]?|_?log_\w+|echo|puts|debug|trace|info|warn(ing)?|error"
     rb"|fmt\.\w*print\w*|\w+\.(debug|info|warn(ing)?|trace)\w?)!?[( ]"
 )
-
-
-def place(unit: Unit, code: Code) -> Place:
-    return Place(unit.file, code.start, code.end, unit.title)
 
 
 def noun(item: Item) -> str:
@@ -61,7 +51,7 @@ class Accounts:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._matches = comparison, comparison.matches
         self._holder = comparison.old.unit
-        self._origins: dict[Difference, Hashable] = {}
+        self._parts = Parts(comparison)
 
     def __iter__(self) -> Iterator[tuple[Item, Account]]:
         near = None
@@ -93,14 +83,29 @@ class Accounts:
                 each in self._matches and self._matches[each].fault == "widened" for each in governed
             ):
                 account.signs.add("unwrapped")
+        account.cause = self._open_guard(item) or account.cause
         if match.fault == "dropped":
             account.cause = self._dropped_around(item) or account.cause
-            yield from self._lost_parts(item, account) or [account]
+            yield from self._parts.of_dropped(item, account)
         elif match.fault == "altered":
-            yield from self._differing_parts(match, account)
+            if isinstance(match.new, Item) and match.new.kind != item.kind:
+                account.signs.add("other effect")
+                account.reason = f"It is now a {noun(match.new)}"
+            yield from self._parts.of_altered(match, account)
         else:
             self._describe(match, account)
             yield account
+        if item.kind in ("condition", "error check"):
+            self._parts.note(item.term if item.test else item.term.kids[0], account.cause)
+
+    def _open_guard(self, item: Item) -> Test | None:
+        """The guard that it is the exit of, if that is open because the exit is."""
+        tests = item.path.items if item.kind in EXITS and item.path and item.path.encloses else ()
+        return tests[0].test if tests and tests[0].test and self._is_open(tests[0].test) else None
+
+    def _is_open(self, test: Test) -> bool:
+        """It is still there, and what it protected is not protected."""
+        return any(self._matches[each].fault == "unprotected" for each in test.items if each in self._matches)
 
     def _is_in(self, item: Item, test: Test) -> bool:
         return test.code.start <= item.code.start < test.code.end
@@ -139,103 +144,6 @@ class Accounts:
                 found = test if is_near else found
         return found
 
-    def _evaluations(self, item: Item) -> Iterator[Evaluation]:
-        """Those of its own text, and not of the helpers that it calls."""
-        listed = (self._comparison.old.evaluations[at] for at in item.parts)
-        return (
-            each
-            for each in listed
-            if each.unit is item.unit and item.code.start <= each.code.start < item.code.end
-        )
-
-    def _lost_parts(self, item: Item, account: Account) -> list[Account]:
-        """A value that is too long for one entry is listed by its largest short parts."""
-        if account.before.lines <= MAX_LINES or item.test:
-            return []
-        found, covered = [account], item.code.end + 1
-        for each in reversed(list(self._evaluations(item))):
-            part = place(item.unit, each.code)
-            if each.code.end <= covered and part.lines <= MAX_LINES and each.code.kids:
-                covered = each.code.start
-                if not self._comparison.new.holds(self._comparison.renamed(each.term)):
-                    found.append(
-                        Account(
-                            "part",
-                            part,
-                            "dropped",
-                            holder=self._holder,
-                            cause=account.cause,
-                            signs=set(account.signs),
-                        )
-                    )
-        return found
-
-    def _differing_parts(self, match: Match, account: Account) -> Iterator[Account]:
-        item, renamed = match.item, self._comparison.renamed
-        own: dict[Term, Code] = {each.term: each.code for each in self._evaluations(item)}
-        parts: list[tuple[Code | None, str, Difference]] = []
-        edit: str
-        for difference in match.differences:
-            edit, code = edit_of(difference, renamed), own.get(difference.old) if difference.old else None
-            is_variable = (
-                code is not None and code.kind == "name" and difference.old and difference.old.kind != "name"
-            )
-            # A difference in the value of a local shows again in each use of it.
-            if difference in self._origins and (code is None or is_variable):
-                account.cause = self._origins[difference] if len(match.differences) == 1 else account.cause
-                parts.append((None, "inherited", difference))
-            else:
-                self._origins.setdefault(difference, account.cause)
-                is_moved = (
-                    edit in ("removed", "replaced")
-                    and difference.old
-                    and difference.old.kids
-                    and self._comparison.new.holds(renamed(difference.old))
-                )
-                parts.append((code, "respelt" if is_moved and edit == "replaced" else edit, difference))
-        if match.new and isinstance(match.new, Item) and match.new.kind != item.kind:
-            account.signs.add("other effect")
-            account.reason = f"It is now a {noun(match.new)}"
-        located = [
-            (code, edit, each) for code, edit, each in parts if code and edit not in ("added", "inherited")
-        ]
-        if (
-            account.before.lines <= _SHORT and not (len(located) == 1 and located[0][2].new is None)
-        ) or not located:
-            account.signs |= {f"{edit} part" for _, edit, _ in parts}
-            account.signs |= {"one difference"} if len(parts) <= 1 else set()
-            yield account
-            return
-        for code, edit, difference in located:
-            is_gone = difference.new is None
-            is_test = difference.old and (
-                difference.old.text in ("==", "===", "<", "in") or self._is_operand(code, item)
-            )
-            kind = "operand" if is_test else _PARTS.get(code.kind, "argument" if is_gone else "part")
-            kind = "argument" if kind == "key" and item.kind == "call" else kind
-            signs = (
-                account.signs | {f"{edit} part", "part"} | ({"one difference"} if len(parts) == 1 else set())
-            )
-            yield Account(
-                kind,
-                place(item.unit, code),
-                "dropped" if is_gone else "changed",
-                self._new_part(match, difference) or account.after,
-                holder=self._holder,
-                cause=account.cause if account.before.lines <= _SHORT else code,
-                signs=signs | ({"operand"} if kind == "operand" and is_gone else set()),
-                likeness=0.0 if is_gone else match.likeness,
-            )
-
-    def _is_operand(self, code: Code, item: Item) -> bool:
-        return any(each.kind in ("and", "or") and code in each.kids for each in islice(item.code.walk(), 400))
-
-    def _new_part(self, match: Match, difference: Difference) -> Place | None:
-        if not isinstance(match.new, Item):
-            return None
-        listed = (self._comparison.new.evaluations[at] for at in match.new.parts)
-        return next((place(each.unit, each.code) for each in listed if each.term == difference.new), None)
-
     def _describe(self, match: Match, account: Account) -> None:
         """For an item that is still there, but not as it was placed."""
         item, witness = match.item, place(match.witness.unit, match.witness.code) if match.witness else None
@@ -252,7 +160,7 @@ class Accounts:
             account.reason = (
                 f"It now comes after {shown}" if witness else "It now comes before a guard that it followed"
             )
-        elif match.fault == "widened":
+        elif match.fault == "widened" or isinstance(match.cause, Item):
             cause = match.cause
             account.cause = (cause.test or cause.code) if isinstance(cause, Item) else cause
             account.reason = "It is still there, but the conditions around it are not the same"
@@ -271,6 +179,9 @@ class Accounts:
                 account.before = place(guard.unit, guard.test.condition)
                 account.whole = place(guard.unit, guard.test.code)
                 account.signs |= {"guard", "refuses"}
+                account.cause = (
+                    guard.test if match.fault == "narrowed" and self._is_open(guard.test) else account.cause
+                )
             account.signs |= {"enclosed"} if is_local else set()
 
     def _encloses(self, match: Match) -> bool:

@@ -6,8 +6,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from tieout.change.successors import Successors
-from tieout.ledger.account import Account
-from tieout.ledger.accounts import Accounts, place
+from tieout.ledger.account import Account, place
+from tieout.ledger.accounts import Accounts
 from tieout.ledger.flow.model import Evaluation, Flow, Item, Path, clauses
 from tieout.ledger.flow.statements import flow_of
 from tieout.ledger.inlining import Definitions, Sides

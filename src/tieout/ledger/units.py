@@ -6,8 +6,8 @@ from tieout.change.inventory import Inventory, Progress
 from tieout.change.successors import Successors
 from tieout.evidence import Span
 from tieout.ledger import copies
-from tieout.ledger.account import Account, Place
-from tieout.ledger.accounts import Accounts, closed, place
+from tieout.ledger.account import Account, Place, cut, place
+from tieout.ledger.accounts import Accounts, closed
 from tieout.ledger.flow.model import Flow, Item
 from tieout.ledger.flow.statements import flow_of
 from tieout.ledger.inlining import Nothing, Sides
@@ -61,32 +61,38 @@ class Units:
             self._absorbed.setdefault(helper, helper.kind == "variable")
         is_emptied = _is_emptied(comparison.old, comparison.new)
         listed = list(Accounts(comparison))
+        start = Place(new.file, new.start, new.start + 1, new.title)
+        by_call: dict[Code, list[Account]] = {}
+        for item, account in listed:
+            account.signs |= {"emptied"} if is_emptied and account.is_open else set()
+            account.near = account.near or start
+            if item.via and item.via.kind == "call":
+                by_call.setdefault(item.via, []).append(account)
         left = {item.unit for item, account in listed if account.after}
-        calls = {item.via for item, account in listed if account.after}
+        followed = {item.via for item, account in listed if account.after}
         for item, account in listed:
             if item.unit is old or item.unit not in self._successors.of:
                 self._absorbed[item.unit] = self._absorbed.get(item.unit) or item.unit in left
-                account.signs |= {"emptied"} if is_emptied and account.is_open else set()
-                account.near = account.near or Place(new.file, new.start, new.start + 1, new.title)
-                if item.unit is old or item.via in calls:
+                if item.unit is old or item.via in followed:
                     self._add(item, account)
-        for helper, call in comparison.old.inlined.items():
-            if (
-                helper.kind == "function"
-                and call not in calls
-                and any(item.via is call for item, _ in listed)
-            ):
-                self._accounts[call, "call"] = Account(
-                    "call",
-                    place(old, call),
-                    "dropped",
-                    holder=old,
-                    cause=call,
-                    signs={"dropped", "is call"},
-                    near=Place(new.file, new.start, new.start + 1, new.title),
-                )
+        for call, accounts in by_call.items():
+            self._account_for_call(old, new, call, accounts)
         for item, account in copies.find(comparison, self._sides, self._successors, self._renames):
             self._accounts[item.code, "bypassed"] = account
+
+    def _account_for_call(self, old: Unit, new: Unit, call: Code, inside: list[Account]) -> None:
+        """The call of a helper that was compared in its place is open if any of what it did is."""
+        opened = [each for each in inside if each.is_open]
+        is_followed = 2 * sum(each.after is not None for each in inside) > len(inside)
+        if not opened or (is_followed and old.file.source[call.start : call.end] in new.text):
+            return
+        account = Account("call", place(old, call), "dropped", holder=old, cause=call, near=opened[0].near)
+        account.signs |= {"is call", "dropped"}
+        if is_followed:
+            account.status, account.after = "changed", next(filter(None, (each.after for each in inside)))
+            account.reason = f"What it did is still done, but not `{cut(opened[0].before.text)}`"
+            account.signs, account.cause = {"is call", "inherited part"}, opened[0].cause
+        self._accounts[call, "call"] = account
 
     def _account_for_moved(self, old: Unit, new: Unit) -> None:
         shift = new.start - old.start

@@ -3,16 +3,16 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from tieout.ledger.flow import logic
-from tieout.ledger.flow.model import EXITS, Flow, Item, Path
+from tieout.ledger.flow.model import EXITS, Flow, Item, Path, clauses
 from tieout.ledger.flow.terms import Term, negate
 from tieout.ledger.match.conditions import Conditions, Mismatch
 from tieout.ledger.match.differences import differences
 from tieout.ledger.match.effects import Effects
 from tieout.ledger.match.likeness import Likeness
-from tieout.ledger.match.model import Difference, Fault, Match
+from tieout.ledger.match.model import Difference, Match
 from tieout.ledger.match.renames import Renames, Renaming
 
 _ROUNDS = 4
@@ -37,9 +37,10 @@ class Comparison:
                 self._tests[item.term].append(item)
         self._match_tests()
         self._find_likenesses()
-        self._judged: dict[int, tuple[Item | Path | None, Fault]] = {}
         for match, mismatch in effects.mismatches:
             self._judge(match, mismatch)
+        for match, mismatch in effects.mismatches:
+            self._judge_place(match, mismatch)
         for item, copy, mismatch in effects.copies:
             self._judge_copy(item, copy, mismatch)
         self._check_order()
@@ -162,15 +163,29 @@ class Comparison:
                 continue
             match.cause, match.witness = link.clause, next(iter(link.items), None)
             if link.encloses:
+                match.cause = self._lost_alternative(item, link) or match.cause
                 break
-        if not match.fault and item.kind in EXITS and any(self._is_tested(link) for _, link in lost):
-            match.fault, match.cause = "reordered", lost[0][1]
+
+    def _lost_alternative(self, item: Item, gained: Path) -> Item | None:
+        """`if a or b` became `if a`. What it governs runs less often, and the cause is `b`."""
+        for link in islice(clauses(item.path), _MOST_DIFFERENCES):
+            matches = [self.matches[each] for each in link.items] if link.encloses else []
+            if any(each.new in gained.items for each in matches if isinstance(each.new, Item)):
+                return next((each.item for each in matches if each.fault in ("dropped", "altered")), None)
+        return None
+
+    def _judge_place(self, match: Match, mismatch: Mismatch) -> None:
+        """An exit now comes before a guard that it followed, and that guard is as it was."""
+        passed = [link for _, link in mismatch.lost if self._is_tested(link)]
+        if passed and not match.fault and match.item.kind in EXITS:
+            match.fault, match.cause = "reordered", passed[0]
 
     def _is_explained(self, link: Path, before: dict[Term, bool]) -> bool:
         return all(each.term in before or each in self._taken for each in link.items) and bool(link.items)
 
     def _is_tested(self, link: Path) -> bool:
-        return bool(link.items) and not any(self.matches[each].fault for each in link.items)
+        own = (each for test in link.items for each in (test, *self._governed(test)))
+        return bool(link.items) and all(self.matches[each].fault in ("", "reordered") for each in own)
 
     def _blame(self, clause: Term, link: Path, signs: dict[Term, bool], effect: Match) -> Item | None:
         """Open the tests behind a clause that an effect no longer has, and give the first of them."""

@@ -17,6 +17,9 @@ def differences(
     """The search does not go inside a pair that `is_whole`."""
     if renamed(old) == new:
         return
+    if old.kind in ("and", "or") and new in map(renamed, old.kids):
+        yield from (Difference(kid, None) for kid in old.kids if renamed(kid) != new)
+        return
     is_same_head = old.kind == new.kind and (old.text == new.text or renamed(old).text == new.text)
     if not (is_same_head and old.kids and new.kids) or old.kind == "template" or _wraps(renamed(old), new):
         yield Difference(old, new)
