@@ -46,7 +46,7 @@ class Side:
         """How often each name stands in the source."""
         found = Counter[bytes]()
         for file in (*self.files.values(), *self.texts.values()):
-            found.update(names_in(file.source))
+            found.update(file.names_in(file.source))
         return found
 
     def count(self, name: str) -> int:

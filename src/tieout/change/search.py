@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import filterfalse
 
 from tieout import filekinds
 from tieout.change.inventory import MAX_BYTES, Inventory
@@ -49,5 +50,7 @@ def occurrences(data: bytes, name: str) -> Iterator[int]:
 def present(data: bytes, names: Collection[str]) -> set[str]:
     """Which of the names stand in the text as whole words."""
     if len(names) > 25:
-        return set(filter(names.__contains__, b" ".join(names_in(data)).decode(errors="replace").split()))
+        plain = set(filter(names.__contains__, b" ".join(names_in(data)).decode(errors="replace").split()))
+        odd = filterfalse(str.isidentifier, names)  # `valid?` is no single word of the text.
+        return plain.union(name for name in odd if next(occurrences(data, name), None) is not None)
     return {name for name in names if next(occurrences(data, name), None) is not None}

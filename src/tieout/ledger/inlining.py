@@ -126,7 +126,7 @@ class Inliner:
         unit = self._resolve(code, user)
         if unit is None or unit.kind != "variable" or unit.end - unit.start > _LARGEST_CONSTANT:
             return None
-        value, is_shouted = unit.code.kids[1], unit.name.upper() == unit.name
+        value, is_shouted = unit.code.kids[1], unit.is_constant
         return (
             unit
             if value is not NOTHING

@@ -1,6 +1,7 @@
 """What a language must say about itself, and the lowering that reads it."""
 
 import importlib
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from tieout.syntax.marks import MarkRule
 from tieout.syntax.model import NOTHING, Code, Kind, Parts, Routine
 from tieout.syntax.spelling import Spelling
 from tieout.syntax.testing import Testing
+from tieout.syntax.words import names_in
 
 MAX_DEPTH = 120
 _PUNCTUATION = frozenset(("(", ")", "[", "]", "{", "}", ",", ";", "\n", "\0"))
@@ -35,8 +37,12 @@ class Language(NamedTuple):
     """A local that is declared in a block ends with it."""
     folder_scope: bool = False
     """The files of a folder see each other's names without an import."""
-    void_is_null: bool = False
-    """A function that returns nothing returns null."""
+    void: str = ""
+    """The literal that a function gives when it returns nothing, if it gives one."""
+    constant: bytes = b""
+    """A pattern for the start of a constant's declaration. A name in capitals is one anyway."""
+    odd_names: bytes = b""
+    """A pattern for the names that hold more than letters, digits, `_` and `$`, such as `valid?`."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot parse, keeping every offset."""
     negation: str = "!"
@@ -49,6 +55,10 @@ class Language(NamedTuple):
     """By node type, for contracts. With none, fields and imports are read from `Code`."""
     linking: Linking = Linking()
     testing: Testing = Testing()
+
+    def names_in(self, text: bytes) -> list[bytes]:
+        plain = names_in(text)
+        return plain + re.findall(self.odd_names, text) if self.odd_names else plain
 
     def parse(self, suffix: str, source: bytes) -> Node:
         grammar = _load(self.grammars.get(suffix) or self.grammars[""])
@@ -68,6 +78,8 @@ class Lowering:
         self.source = source
         self.receiver = ""
         """The name that the function being lowered gives its receiver, if it is not `self` already."""
+        self.variables: dict[str, bool] = {}
+        """Where a language must know them: those seen so far, and whether each belongs to an outer scope."""
         self._rules = language.rules
         self._depth = 0
 
@@ -127,12 +139,13 @@ class Lowering:
         self, node: Node, name: str, read: Callable[[], Parts], receiver: str | None = None
     ) -> Routine:
         """A function, whose `read` runs later. Without a `receiver` it has that of the code around it."""
-        own = self.receiver if receiver is None else receiver
+        own = self.receiver if receiver is None else receiver, dict.fromkeys(self.variables, True)
 
         def later() -> Parts:
-            outer, self.receiver = self.receiver, own
+            outer = self.receiver, self.variables
+            self.receiver, self.variables = own
             found = read()
-            self.receiver = outer
+            self.receiver, self.variables = outer
             return found
 
         return Routine("function", name, (), node.start_byte, node.end_byte, later, node.has_error)

@@ -27,7 +27,7 @@ Kind = Literal[
     "block",  # text is "value" when the last child is its value, "flat" when it is no scope
     "if",  # text is "if", "choice", "case", "assert" or "let": (test, body, test, body, ..., otherwise)
     "loop",  # text "each": (target, source, body); text "while": (test, step, body)
-    "assign",  # text is "let" for a declaration: (target, value)
+    "assign",  # text is "let" for a declaration, "outer" for another scope's variable: (target, value)
     "return",
     "raise",
     "fail",  # returns an error, as Go and Rust do

@@ -49,7 +49,10 @@ class TextFile:
     @cached_property
     def names(self) -> frozenset[bytes]:
         """Every name in its text, comments included."""
-        return frozenset(names_in(self.source))
+        return frozenset(self.names_in(self.source))
+
+    def names_in(self, text: bytes) -> list[bytes]:
+        return names_in(text)
 
 
 class Unit:
@@ -88,6 +91,12 @@ class Unit:
         return self.kind != "statements" and not (reopens and re.search(reopens, self.text))
 
     @property
+    def is_constant(self) -> bool:
+        """By how a variable is named or declared."""
+        form = self.file.language.constant
+        return self.name.upper() == self.name or bool(form and re.match(form, self.text))
+
+    @property
     def ranges(self) -> list[tuple[int, int]]:
         """Where its text lies. A class's header stops at its first member."""
         if self.kind == "statements":
@@ -108,7 +117,7 @@ class Unit:
     @cached_property
     def names(self) -> frozenset[bytes]:
         """Every name in its text, comments included. This needs no lowering."""
-        return frozenset(names_in(self.text))
+        return frozenset(self.file.names_in(self.text))
 
     @cached_property
     def has_error(self) -> bool:
@@ -166,6 +175,9 @@ class SourceFile(TextFile):
         self.imports: list[Code] = []
         self.code = Lowering(language, self.source)(self._root)
         self._read(self.code, "", is_test=False)
+
+    def names_in(self, text: bytes) -> list[bytes]:
+        return self.language.names_in(text)
 
     @cached_property
     def errors(self) -> list[tuple[int, int]]:

@@ -250,7 +250,7 @@ class Expressions(State, ABC):
         with self.scope(escapes=lambda way: way in ("raise", "fail")):
             self.run(body)
             if not self.is_dead:
-                results.append((start, NULL if helper.file.language.void_is_null else VOID))
+                results.append((start, self.frame.void))
         self.is_dead |= not results
         self.frame = outer
         self._inlining.pop()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tieout.ledger.flow import logic
 from tieout.ledger.flow.model import Flow, Item, ItemKind, Path, clauses
-from tieout.ledger.flow.terms import FALSE, SELF, Term, join, negate
+from tieout.ledger.flow.terms import FALSE, SELF, VOID, Term, join, negate
 from tieout.syntax.model import Code
 from tieout.syntax.source import Unit
 
@@ -39,6 +39,12 @@ class Frame:
         self.passes_errors = True
         self.loops = 0
         self.globals: set[str] | None = None
+
+    @property
+    def void(self) -> Term:
+        """What its function gives when it returns nothing."""
+        text = self.unit.file.language.void
+        return Term("literal", text) if text else VOID
 
     def holder(self, name: str) -> "Frame | None":
         frame: Frame | None = self

@@ -7,7 +7,7 @@ from tieout.ledger.flow.control import Control
 from tieout.ledger.flow.expressions import Resolver
 from tieout.ledger.flow.model import Evaluation, Flow, ItemKind, clauses
 from tieout.ledger.flow.state import MAX_SIZE
-from tieout.ledger.flow.terms import NULL, VOID, Term, make, negate, plain
+from tieout.ledger.flow.terms import VOID, Term, make, negate, plain
 from tieout.syntax.model import NOTHING, Code, Routine
 from tieout.syntax.source import Unit
 
@@ -153,13 +153,11 @@ class _Statements(Control):
     def _return(self, term: Term, code: Code, first: int) -> None:
         frame = self.frame
         if frame.results is not None:
-            frame.results.append(
-                (self.path, NULL if term == VOID and frame.unit.file.language.void_is_null else term)
-            )
+            frame.results.append((self.path, frame.void if term == VOID else term))
             if term.kids:
                 self.emit("value", term, code, first)
                 self.flow.variables.setdefault(term, frame.unit.name)
-        elif term == VOID or (term == NULL and frame.unit.file.language.void_is_null):
+        elif term in (VOID, frame.void):
             self.emit("jump", Term("return"), code).is_implied = not frame.loops
         else:
             self.emit("return", term, code, first)
@@ -193,7 +191,7 @@ class _Statements(Control):
         if source in self.frame.unit.nested:
             return VOID
         declares = code.text == "let"
-        if not self._is_local(target, declares):
+        if code.text == "outer" or not self._is_local(target, declares):
             place = self.value(target)
             if source is not NOTHING:
                 self._deliver(source, code, lambda term, arm, first: self._write(place, term, code, first))

@@ -347,7 +347,7 @@ LANGUAGE = Language(
         unlisted=rb"__getattr__",
     ),
     testing=_TESTING,
-    void_is_null=True,
+    void="null",
     rules=table(
         {
             "module block": rules.of("block"),
