@@ -101,10 +101,8 @@ class Comparison:
             self._taken.update(news)
 
     def _governed(self, item: Item) -> Iterator[Item]:
-        assert item.test
-        return (
-            each for at in item.test.governed[:_MOST_DIFFERENCES] if not (each := self.old.items[at]).test
-        )
+        governed = item.test.governed[:_MOST_DIFFERENCES] if item.test else ()
+        return (each for at in governed if not (each := self.old.items[at]).test)
 
     def _has_effects(self, item: Item) -> bool:
         return any(each.kind != "value" for each in self._governed(item))
