@@ -20,7 +20,6 @@ from tieout.review.split import Piece, cut, size_of, split
 from tieout.trees import Tree
 
 _LONGEST_INTENT = 12_000
-_OPEN = ("changed", "dropped", "bypassed", "retired")
 
 
 class Part(NamedTuple):
@@ -55,10 +54,10 @@ class Plan:
         self.items = [each for each in result.findings if is_accountable(each) and not each.waiver]
         entries = [each for each in result.ledger if each.status != "waived"]
         self.closed = [
-            (each.before, each.after) for each in entries if each.status not in _OPEN and each.after
+            (each.before, each.after) for each in entries if not each.open and each.after
         ]
         self.opened: list[tuple[Span | None, Span | None]] = [
-            (each.before, each.after) for each in entries if each.status in _OPEN
+            (each.before, each.after) for each in entries if each.open
         ]
         self.opened += [(each.before, each.after) for each in self.items if each.is_alarm]
         self.folding = Folding(change.diff, change.old, change.new, self.closed, self.opened)
