@@ -94,6 +94,20 @@ def test_what_moved_is_folded_and_what_was_lost_on_the_way_is_not(shop):
     assert "save_b_3" not in prompt
 
 
+def test_unedited_lines_that_are_open_only_through_another_are_not_shown(shop):
+    body = "".join(f"    order.step_{number}(rate)\n" for number in range(60))
+    old, new = (f"def pay(order):\n    rate = order.{name}\n{body}" for name in ("net", "gross"))
+    shop.change({"shop.py": new}, {"shop.py": old})
+    ledger = shop.cli("check", shop.base, "--repo", shop.repo.path, "--all", "--format", "json").json[
+        "ledger"
+    ]
+    assert any(each["open"] and "step_40" in each["before_text"] for each in ledger)
+    shop.review()
+    prompt = min((call["prompt"] for call in shop.calls), key=len)
+    assert "-2     rate = order.net" in prompt
+    assert "step_40" not in prompt
+
+
 def test_parts_fit_keep_old_with_new_and_hold_each_open_item_once(shop):
     large(shop)
     parts = shop.run("--dry-run", "--format", "json").json["parts"]

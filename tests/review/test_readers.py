@@ -206,3 +206,17 @@ def test_spend_is_reported_and_its_cap_is_unknown(shop, tmp_path, monkeypatch):
     done = shop.run("--agent", "claude-code")
     assert done.status == 3
     assert all(text in done.out for text in ("cap of max-dollars = 1.5", "1 call,", "$2.00"))
+
+
+SCRIPT = "".join(f'if [ "$1" -eq {n} ]; then\n  exit {n}\nfi\n' + "echo on\n" * 9 for n in range(4))
+
+
+@pytest.mark.parametrize(
+    ("mode", "config", "status"), [("seeing", "", 0), ("blind", "", 3), ("seeing", 'intent = "refactor"', 3)]
+)
+def test_a_tested_reader_settles_a_file_that_is_compared_by_lines(shop, mode, config, status):
+    config += '\n[severity]\ncheck-changed = "note"'
+    shop.change({"run.sh": SCRIPT + "echo goodbye\n"}, {"run.sh": SCRIPT + "echo bye\n"}, config)
+    assert shop.cli("check", shop.base, "--repo", shop.repo.path).status == 3
+    done = shop.review(mode)
+    assert (done.status, bool(done.json["unread"])) == (status, mode == "blind")

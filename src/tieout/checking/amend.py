@@ -1,17 +1,20 @@
 """Bring a result up to date after a reader or a run has settled some of its findings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
 from tieout.checking import places, policy
 from tieout.checking import waivers as waiving
+from tieout.checking.code import is_open_item
 from tieout.checking.result import Part, Result
 from tieout.evidence import Finding, worst
 from tieout.trees import Tree
 
 SOURCES = {"ledger": ("check-", "change-"), "leftovers": ("leftover-",), "tests": ("test-", "assertion-")}
 """The evidence whose alarms a reader may account for, with the starts of its rules' names."""
+OPEN_LINES = "it was compared by lines"
+"""How the reason starts for a file that is unread only because its lines say too little."""
 
 
 def amend(
@@ -66,3 +69,19 @@ def without_lowered_alarms(result: Result, findings: Sequence[Finding]) -> tuple
         return replace(part, verdict="unknown" if result.unread or is_untested or is_open else "pass")
 
     return tuple(map(updated, result.examined))
+
+
+def with_lines_read(result: Result, paths: Collection[str]) -> Result:
+    """A tested reader has read the open lines of those files, so they no longer make the verdict unknown."""
+    unread = tuple(
+        each for each in result.unread if not (each.path in paths and each.reason.startswith(OPEN_LINES))
+    )
+    if unread or not result.unread:
+        return replace(result, unread=unread)
+    is_open = result.intent == "refactor" and any(is_open_item(f) and not f.waiver for f in result.findings)
+    settled = SOURCES.keys() - ({"ledger"} if is_open else set())
+    parts = tuple(
+        replace(part, verdict="pass") if part.name in settled and part.verdict == "unknown" else part
+        for part in result.examined
+    )
+    return replace(result, unread=(), examined=parts, verdict=worst(p.verdict for p in parts if p.verdict))

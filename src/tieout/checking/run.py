@@ -11,6 +11,7 @@ from tieout.change.intent import KINDS, Intent, Kind, commit_messages
 from tieout.change.inventory import Progress
 from tieout.checking import git_states, joined, places, policy, revisions
 from tieout.checking import waivers as waiving
+from tieout.checking.amend import OPEN_LINES
 from tieout.checking.code import Examined, examine, is_open_item
 from tieout.checking.result import Part, Result
 from tieout.config import Config
@@ -111,7 +112,7 @@ def _open_lines(ledger: Examined, findings: Sequence[Finding], config: Config) -
     for path, ids in ledger.open_lines.items():
         if not config.allow_open_lines and (count := len(ids & unsettled)):
             said = "1 finding there is" if count == 1 else f"{count:,} findings there are"
-            yield Unread(path, f"it was compared by lines, since {ledger.by_lines[path]}, and {said} open")
+            yield Unread(path, f"{OPEN_LINES}, since {ledger.by_lines[path]}, and {said} open")
 
 
 def _ledger_parts(

@@ -12,7 +12,7 @@ from tieout.review.diff import FileDiff, Line, Row, has_word, moves
 State = Literal["unchanged", "settled", "inert", "edge", "open"]
 _CONTEXT: dict[State, int] = {"open": 6, "edge": 1, "inert": 0}
 """How many rows are shown on each side of a row in that state. Other rows are shown only as context."""
-_SHORTEST_FOLD = 3
+_SHORTEST_FOLD = 5
 _LONGEST_LINE = 2000
 _LONGEST_MATCH = 12
 """A longer match, such as a call with a callback, may have gained lines that the ledger does not list."""
@@ -136,8 +136,8 @@ class Folding:
                 path, number = self._moved[side][line][1]
                 what = f"moved word for word {'from old' if side else 'to new'} {one_line(path)}:{number}"
             else:
-                what = "do what they did before, by exact comparison"
-            yield Shown(rows[0], f"... {len(rows)} changed lines {what}")
+                what = "with the same effect as before, by exact comparison"
+            yield Shown(rows[0], f"... {len(rows)} changed line{'s' * (len(rows) > 1)} {what}")
         if not changed:
             yield Shown(stretch[-1], "...")
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tieout.change.identity import Ids
 from tieout.checking import places, policy, waivers
+from tieout.checking.amend import with_lines_read
 from tieout.checking.reading import PartRead, Reading
 from tieout.checking.result import Part, Result
 from tieout.evidence import Account, Finding, Span, Unread, Verdict, overlap
@@ -82,7 +83,10 @@ def judge(plan: Plan, replies: Sequence[Reply], reading: Reading) -> Result:
         is_tested=not doubt,
         witnesses=witnesses,
     )
-    return _joined(plan, citations.account_for(plan.result, accounts), found, reading, doubt)
+    read = {path for part in reading.parts if not doubt for path in part.paths}
+    read -= {*reading.not_shown, *(path for part in reading.parts if part.problem for path in part.paths)}
+    result = citations.account_for(with_lines_read(plan.result, read), accounts)
+    return _joined(plan, result, found, reading, doubt)
 
 
 def _cited(reply: Reply, old: Lines, new: Lines) -> Iterator[_Cited]:

@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tieout.checking import git_states, policy
+from tieout.checking.code import is_open_item
 from tieout.checking.result import Result
 from tieout.errors import TieoutError
-from tieout.evidence import Finding, Span, Waiver
+from tieout.evidence import Finding, Span, Waiver, overlap
 from tieout.review import intent as intents
 from tieout.review import prompts, settings, wording
 from tieout.review.change import Change, digest
@@ -52,25 +53,32 @@ class Plan:
         self.change = change = Change(base, head, self.config.exclude)
         self.intent = intents.read(base, head, message)
         self.items = [each for each in result.findings if is_accountable(each) and not each.waiver]
-        entries = [each for each in result.ledger if each.status != "waived"]
-        self.closed = [
-            (each.before, each.after) for each in entries if not each.open and each.after
-        ]
-        self.opened: list[tuple[Span | None, Span | None]] = [
-            (each.before, each.after) for each in entries if each.open
-        ]
-        self.opened += [(each.before, each.after) for each in self.items if each.is_alarm]
+        self.closed = [(each.before, each.after) for each in result.ledger if not each.open and each.after]
+        self.opened = list(self._open_places())
         self.folding = Folding(change.diff, change.old, change.new, self.closed, self.opened)
         self.not_shown = dict(change.left_out)
         """The changed files that are in no part, each with what it is."""
         self.parts = self._parts()
+
+    def _open_places(self) -> Iterator[tuple[Span | None, Span | None]]:
+        """A lost guard opens all that ran under it. Of unedited lines, only a finding's own are shown."""
+        causes = {each.id: each.before for each in self.items}
+        edited = {(file.old_path, row.old) for file in self.change.diff for row in file.rows if not row.new}
+        for entry in self.result.ledger:
+            if entry.open and entry.status != "waived":
+                span = entry.before
+                is_edited = any((span.path, n) in edited for n in range(span.line, span.end_line + 1))
+                if is_edited or overlap(span, causes.get(entry.finding or "")):
+                    yield span, entry.after
+        yield from ((each.before, each.after) for each in self.items if each.is_alarm)
 
     def _parts(self) -> list[Part]:
         change, budget = self.change, self.settings.part_bytes
         flagged = {span.path for each in self.items for span in (each.before, each.after) if span}
         kinds = [None if flagged & {*file[:2]} else change.background(file) for file in change.diff]
         files = [file for file, kind in zip(change.diff, kinds, strict=True) if not kind]
-        if not self.opened and self.folding.only_rearranges(files):
+        is_open = self.opened or any(map(is_open_item, self.items))
+        if not is_open and self.folding.only_rearranges(files):
             self.not_shown |= {f.path: kind for f, kind in zip(change.diff, kinds, strict=True) if kind}
             return []
         groups = split(self.folding, files, self.items, self._links(), budget)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tieout.evidence import Finding
 from tieout.review.folding import one_line
 
-_LONGEST_ALARM, _LONGEST_NOTE = 400, 120
+_LONGEST_ALARM, _LONGEST_NOTE = 400, 240
 _WORDED_NOTES = 15
 
 
