@@ -1,11 +1,10 @@
 """A small project whose tests do not notice when a guard goes."""
 
 GUARD = '    if amount > balance:\n        raise ValueError("insufficient funds")\n'
+FROZEN = '    if frozen:\n        raise PermissionError("the account is frozen")\n'
 ORIGINAL = f"""\
 def withdraw(balance, amount, frozen=False):
-    if frozen:
-        raise PermissionError("the account is frozen")
-    if amount <= 0:
+{FROZEN}    if amount <= 0:
         raise ValueError("the amount must be positive")
 {GUARD}    rest = balance - amount
     return rest

@@ -78,7 +78,7 @@ def test_a_missing_git_is_named(host, monkeypatch):
     assert "git is not on PATH" in shown(host.stop())
 
 
-@pytest.mark.parametrize("broken", ["tieout.checking.run.build", "tieout.hooks.judge.wording.block"])
+@pytest.mark.parametrize("broken", ["tieout.checking.run.examine", "tieout.hooks.judge.wording.block"])
 def test_a_bug_of_ours(host, monkeypatch, broken):
     monkeypatch.setattr(broken, lambda *_, **__: 1 / 0)
     host.repo.write({"bank.py": DROPPED})

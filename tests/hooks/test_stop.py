@@ -8,17 +8,23 @@ import pytest
 
 from tests.claims.builders import FAILED, PASSED
 from tests.hooks.shop import DROPPED, ORIGINAL, REPAIRED
+from tieout.change.inventory import MAX_BYTES
 from tieout.hooks.judge import MOST_BLOCKS
 
 both_hosts = pytest.mark.parametrize("host", ["claude-code", "codex"], indirect=True)
 
 
+def numbered(code, n):
+    """The same loss in three places would be one finding."""
+    return {f"part{n}.py": code.replace("withdraw", f"take{n}").replace("funds", f"funds in pot{n}")}
+
+
 def guarded(count):
-    return {f"part{n}.py": ORIGINAL.replace("withdraw", f"take{n}") for n in range(count)}
+    return {path: code for n in range(count) for path, code in numbered(ORIGINAL, n).items()}
 
 
 def unguard(repo, n):
-    repo.write({f"part{n}.py": DROPPED.replace("withdraw", f"take{n}")})
+    repo.write(numbered(DROPPED, n))
 
 
 @both_hosts
@@ -179,11 +185,11 @@ def test_warn_only_tells_the_user_and_never_blocks(host):
 
 
 def test_an_unread_file_is_shown_once_and_does_not_block(host):
-    host.repo.write({"cart.rb": "puts 1\n"})
+    host.repo.write({"cart.py": "total = 1\n" * (MAX_BYTES // 9)})
     assert host.stop() == {
-        "systemMessage": "tieout: 1 changed file could not be checked:\n- cart.rb: Ruby is not supported"
+        "systemMessage": "tieout: 1 changed file could not be checked:\n- cart.py: larger than 2 MB"
     }
-    host.repo.write({"cart.rb": "puts 22\n"})
+    host.repo.write({"cart.py": "total = 2\n" * (MAX_BYTES // 9)})
     assert host.stop() == {}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.conftest import Repo
-from tests.hooks.shop import DROPPED, REPAIRED
+from tests.hooks.shop import DROPPED, FROZEN, REPAIRED
 
 
 def add(host, name="feature", code=DROPPED, *options):
@@ -25,9 +25,9 @@ def test_a_commit_in_an_older_worktree_that_the_agent_has_entered(host):
     linked = add(host, code=DROPPED)
     host.start()
     assert host.stop(cwd=str(linked.path)) == {}
-    linked.commit({"bank.py": DROPPED.replace("<= 0", "< 0")})
+    linked.commit({"bank.py": DROPPED.replace(FROZEN, "")})
     reason = host.stop(cwd=str(linked.path))["reason"]
-    assert "amount < 0" in reason and "amount > balance" not in reason
+    assert "`frozen` is gone" in reason and "amount > balance" not in reason
 
 
 @pytest.mark.parametrize("how", ["command", "edit"])

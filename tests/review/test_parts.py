@@ -95,8 +95,8 @@ def test_what_moved_is_folded_and_what_was_lost_on_the_way_is_not(shop):
 
 
 def test_unedited_lines_that_are_open_only_through_another_are_not_shown(shop):
-    body = "".join(f"    order.step_{number}(rate)\n" for number in range(60))
-    old, new = (f"def pay(order):\n    rate = order.{name}\n{body}" for name in ("net", "gross"))
+    body = "".join(f"    order.step_{number}()\n" for number in range(60))
+    old, new = (f"def pay(order):\n{guard}{body}" for guard in ("", "    if order.paid:\n        return\n"))
     shop.change({"shop.py": new}, {"shop.py": old})
     ledger = shop.cli("check", shop.base, "--repo", shop.repo.path, "--all", "--format", "json").json[
         "ledger"
@@ -104,7 +104,7 @@ def test_unedited_lines_that_are_open_only_through_another_are_not_shown(shop):
     assert any(each["open"] and "step_40" in each["before_text"] for each in ledger)
     shop.review()
     prompt = min((call["prompt"] for call in shop.calls), key=len)
-    assert "-2     rate = order.net" in prompt
+    assert "+2     if order.paid:" in prompt
     assert "step_40" not in prompt
 
 

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from tieout.change.inventory import MAX_BYTES
+
 
 def test_a_lost_check_fails_although_the_auditor_is_content(bank):
     guarded = bank.OLD.replace(
@@ -57,12 +59,11 @@ def test_tests_that_did_not_run_are_no_pass(bank, command, why):
 
 
 def test_a_file_that_check_cannot_read_is_no_pass(bank):
-    bank.repo.commit({"cart.rb": "raise if empty\n"})
     bank.change()
-    bank.repo.write({"cart.rb": "puts 1\n"})
+    bank.repo.write({"cart.py": "total = 1\n" * (MAX_BYTES // 9)})
     done = bank.run("verify")
     assert (done.status, done.json["reason"]) == (3, "evidence-unknown")
-    assert "cart.rb" in done.json["message"]
+    assert "cart.py" in done.json["message"]
 
 
 @pytest.mark.parametrize(("name", "status"), [("transfer", 0), ("refund", 1)])
