@@ -32,6 +32,11 @@ class Waiver(Struct, frozen=True):
     """The change under review added it."""
 
 
+class Commit(Struct, frozen=True):
+    id: str
+    subject: str
+
+
 class Account(Struct, frozen=True):
     """A reader's case that an alarm is no loss. tieout checked that the citation is there, and no more."""
 
@@ -76,6 +81,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     after_source: str = ""
     related: tuple[Span, ...] = ()
     """Further places in the old code that this finding stands for."""
+    added_in: Commit | None = None
+    """The commit that added the lost code. Set for the findings that reports put first."""
     waiver: Waiver | None = None
     """Set when the finding is waived, which also makes it a note."""
     account: Account | None = None

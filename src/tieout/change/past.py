@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from tieout.evidence import Commit
 from tieout.syntax.source import TextFile
 from tieout.trees import Repository, Revision
 from tieout.trees.git import run_git
@@ -14,6 +15,7 @@ _MOST_PATHS = 24
 """Git compares every tree entry with every path that it is given. For more, it is faster to list all."""
 _MOST_ABSENT = 3
 """Each blob that a partial clone lacks costs one more call."""
+_LONGEST_SUBJECT = 120
 _RECORD = re.compile(rb":\d+ \d+ (\w+) (\w+) ([A-Z])\0([^\0]*)\0|(\w+)\0")
 
 
@@ -61,9 +63,15 @@ def versions(repository: Repository, blobs: Iterable[str]) -> dict[str, TextFile
     return {blob: TextFile("", data) for blob, data in found.items()}
 
 
-def subjects(repository: Repository, commits: Collection[str]) -> dict[str, str]:
-    options = ("--no-walk", "--stdin", "-z", "--format=%H %s", "--encoding=UTF-8")
+def described(repository: Repository, commits: Collection[str]) -> list[Commit]:
+    """Each with its subject, in the order given."""
+    options = ("--no-walk=unsorted", "--stdin", "-z", "--format=%H %s", "--encoding=UTF-8")
     names = "".join(f"{each}\n" for each in commits).encode()
     output = run_git(repository.root, ["log", *options], names).stdout if commits else b""
     records = (record.partition(" ") for record in output.decode(errors="replace").split("\0")[:-1])
-    return {commit: subject for commit, _, subject in records}
+    return [commit_of(commit, subject) for commit, _, subject in records]
+
+
+def commit_of(commit: str, subject: str) -> Commit:
+    is_long = len(subject) > _LONGEST_SUBJECT
+    return Commit(commit, subject[: _LONGEST_SUBJECT - 3] + "..." if is_long else subject)

@@ -44,7 +44,7 @@ class Recent:
     def __init__(self, inventory: Inventory) -> None:
         self._base = inventory.old.tree
         old, new = inventory.old, inventory.new
-        self._old: dict[str, TextFile] = {**old.files, **old.texts}
+        self.old: dict[str, TextFile] = {**old.files, **old.texts}
         self._new: dict[str, TextFile] = {**new.files, **new.texts}
 
     @cached_property
@@ -56,15 +56,35 @@ class Recent:
         return found
 
     @cached_property
+    def commits(self) -> list[str]:
+        """The newest first."""
+        return (
+            past.commits_before(self._base, MOST_COMMITS, DAYS)
+            if isinstance(self._base, Revision) and self.old
+            else []
+        )
+
+    @cached_property
+    def edited(self) -> Counter[str]:
+        """For each commit, how many of the change's files it edited."""
+        return Counter(edit.commit for edit in self._edits)
+
+    @cached_property
+    def _edits(self) -> list[past.Edit]:
+        """Deleting a new file is plain to see, so only edits to a file that was there already count."""
+        if not isinstance(self._base, Revision):
+            return []
+        return [
+            each for each in past.edits(self._base.repository, self.commits, self.old) if each.status == "M"
+        ]
+
+    @cached_property
     def removals(self) -> list[Removal]:
         """The newest commit first."""
-        if not isinstance(self._base, Revision) or not self._old:
+        if not self._edits or not isinstance(self._base, Revision):
             return []
-        commits = past.commits_before(self._base, MOST_COMMITS, DAYS)
-        # Deleting a new file is plain to see, so only edits to a file that was there already count.
-        edits = [each for each in past.edits(self._base.repository, commits, self._old) if each.status == "M"]
-        files = _compare(self._old, self._new, {edit.path for edit in edits}) if edits else {}
-        edits = list(self._affordable([edit for edit in edits if edit.path in files]))
+        files = _compare(self.old, self._new, {edit.path for edit in self._edits})
+        edits = list(self._affordable([edit for edit in self._edits if edit.path in files]))
         blobs = (blob for edit in edits for blob in (edit.after, edit.before))
         versions = past.versions(self._base.repository, blobs)
         counted = cache(lambda blob: Counter(_stripped(versions[blob])))
@@ -79,7 +99,7 @@ class Recent:
         left, seen = MOST_BYTES, set[str]()
         for edit in edits:
             blobs = {edit.before, edit.after} - seen
-            cost = len(blobs) * max(_LEAST_FILE, len(self._old[edit.path].source))
+            cost = len(blobs) * max(_LEAST_FILE, len(self.old[edit.path].source))
             if cost <= left:
                 left -= cost
                 seen |= blobs

@@ -5,6 +5,7 @@ RULES = {
     "check-changed": "A check's operator, constant, polarity or consequence changed",
     "check-bypassed": "A check survives, but not on the path that now runs",
     "check-retired": "Checks went with their feature and all its callers",
+    "change-undone": "The lines from before a recent commit are back, and no message says so",
     "leftover-reference": "Code still refers to something that the change removed or renamed",
     "leftover-retired": "A name that was to be retired is still in use",
     "leftover-mention": "A comment or a document mentions something removed or retired",

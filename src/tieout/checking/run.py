@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tieout.change.intent import KINDS, Intent, Kind, commit_messages
 from tieout.change.inventory import Progress
-from tieout.checking import git_states, joined, places, policy, revisions
+from tieout.checking import git_states, joined, origins, places, policy, revisions, undone
 from tieout.checking import waivers as waiving
 from tieout.checking.amend import OPEN_LINES
 from tieout.checking.code import Examined, examine, is_open_item
@@ -53,6 +53,7 @@ def check_trees(
     intent: Kind | None = None,
     message: str = "",
     contract: bool = True,
+    blame: bool = True,
     accepted: Sequence[Waiver] = (),
     rules: Tree | None = None,
     progress: Progress = lambda status: None,
@@ -60,7 +61,8 @@ def check_trees(
     """Without `contract`, none of the user's code is run. `accepted` are waivers that a reviewer gave.
 
     The config comes from `rules`, which is the base unless its branch has moved on. `message`, such as a pull
-    request's title and body, is evidence of intent beside the commits' own.
+    request's title and body, is evidence of intent beside the commits' own. Without `blame`, no time goes
+    into finding the commits that added what is lost.
     """
     config, fault = policy.load(rules or base, head)
     waivers = waiving.collect(base, head, accepted)
@@ -72,9 +74,16 @@ def check_trees(
     if contract and config.contract:
         progress("grading the contract")
     graded = joined.grade(base, head, config) if contract else None
-    found = (*ledger.findings, *joined.contract_findings(graded, head), *joined.claim_findings(audited))
+    reverts = undone.find(ledger, base, head, stated.messages)
+    found = (
+        *(each.finding for each in reverts),
+        *ledger.findings,
+        *joined.contract_findings(graded, head),
+        *joined.claim_findings(audited),
+    )
     carried, objections = policy.carry_over(waivers, found, ledger.entries, base, config)
-    findings = policy.apply(found, config, waivers | carried)
+    findings = policy.apply(found, config, undone.with_inherited(waivers | carried, reverts, config))
+    findings = origins.of_shown(findings, base) if blame else findings
     waived = {finding.id for finding in findings if finding.waiver}
     ledger = ledger._replace(unread=seen.unread((*ledger.unread, *_open_lines(ledger, findings, config))))
     parts = (

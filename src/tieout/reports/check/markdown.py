@@ -105,6 +105,7 @@ def _alarm(finding: Finding) -> str:
     spans = (("before", finding.before), ("after", finding.after))
     where = [f"{label} {code(place(span))}" for label, span in spans if span]
     facts = [f"{finding.severity} {code(finding.rule)}", *where, f"id {code(finding.id)}"]
+    facts += [f"added in {code(summary.added(finding))}"] if finding.added_in else []
     # Where a check is missing, the new line only marks the place.
     sign = " " if finding.rule.endswith(("-dropped", "-bypassed")) else "+"
     diff = [
@@ -127,6 +128,7 @@ def _source(sign: str, span: Span | None, source: str) -> list[str]:
 def _brief(finding: Finding) -> str:
     span = finding.before or finding.after
     where = f"{code(place(span))}, " if span else ""
+    where += f"added in {code(summary.added(finding))}, " if finding.added_in else ""
     settled = f" {_prose(summary.proof(finding))}" if finding.settled else ""
     return f"- {code(finding.rule)} {_prose(finding.message)} ({where}id {code(finding.id)}){settled}\n"
 

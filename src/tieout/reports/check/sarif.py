@@ -53,6 +53,7 @@ def _result(finding: Finding, pin: Pin | None) -> Json:
     said = (
         f"{finding.message.rstrip('.')}.",
         was,
+        f"Added in {summary.added(finding)}." if finding.added_in else "",
         account,
         finding.why,
         summary.proof(finding),

@@ -60,6 +60,11 @@ def proof(finding: Finding) -> str:
     )
 
 
+def added(finding: Finding) -> str:
+    """`1a2b3c4d Fix crash on empty cart`: the commit that added the lost code, if it is known."""
+    return f"{finding.added_in.id[:8]} {finding.added_in.subject}" if finding.added_in else ""
+
+
 def witness(finding: Finding) -> list[str]:
     """The lines of the test that proved a loss, if the project lacks it."""
     lines = finding.proof.witness_source.splitlines() if finding.proof and finding.settled == "lost" else []

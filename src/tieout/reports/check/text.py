@@ -55,8 +55,14 @@ def _alarm(finding: Finding, paint: Paint) -> Iterator[str]:
             yield from _source(span, source, colour, paint)
     proof = finding.proof or Proof(summary="")
     also = ", ".join(map(place, finding.related[:FIRST])) + (", ..." if finding.related[FIRST:] else "")
-    evidence = (("also", also), ("why", finding.why), ("run", proof.summary), ("fails", proof.failure))
-    for label, said in (*evidence, ("next", finding.advice), ("id", finding.id)):
+    evidence = (("why", finding.why), ("run", proof.summary), ("fails", proof.failure))
+    for label, said in (
+        ("also", also),
+        ("added", summary.added(finding)),
+        *evidence,
+        ("next", finding.advice),
+        ("id", finding.id),
+    ):
         if said:
             yield f"  {paint(label.ljust(6), 'dim')}  {plain(said)}"
     if lines := summary.witness(finding):
@@ -96,6 +102,8 @@ def _notes(notes: list[Finding], title: str, noun: str, everything: bool, paint:
         yield paint(title, "bold")
     for finding in notes if everything else notes[:FIRST]:
         yield _line(finding, paint)
+        if finding.added_in:
+            yield paint(f"  added in {plain(summary.added(finding))}", "dim")
         if finding.proof and (finding.settled or everything):
             yield paint(f"  {plain(finding.proof.summary)}", "dim")
     if not everything and len(notes) > FIRST:
