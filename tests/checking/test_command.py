@@ -25,7 +25,7 @@ def test_the_report_says_what_where_why_and_ends_with_the_totals(cli, lost):
         "       4 | if amount > account.balance:",
         '       5 |     raise ValueError("insufficient funds")',
     ]
-    assert [line.split()[0] for line in lines[4:9]] == ["after", "4", "why", "next", "id"]
+    assert [line.split()[0] for line in lines[4:10]] == ["after", "4", "added", "why", "next", "id"]
     assert lines[-2:] == ["3 checks: 2 kept, 1 dropped", "FAIL: 1 alarm"]
 
 
