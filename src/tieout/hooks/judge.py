@@ -98,7 +98,7 @@ def _check(event: Event, session: Session, status: WorktreeStatus, start: Start,
     from tieout.checking.run import check_trees
 
     # A contract runs the project's tests, which a hook must never do.
-    result = check_trees(start, now := Now(start.repository, status.hidden), contract=False)
+    result = check_trees(start, now := Now(start.repository, status.hidden), contract=False, blame=False)
     is_own = status.root == session.root
     # Not when a subagent stops: its work is read with the main agent's.
     if event.reader and is_own and not event.agent:

@@ -92,8 +92,6 @@ def _where(finding: Finding) -> str:
 
 def _alarm(finding: Finding) -> Iterator[str]:
     yield f"- {_fit(finding.message)} ({_where(finding)}). {_fit(finding.advice)}"
-    if finding.added_in:
-        yield f'  It was added in {finding.added_in.id[:8]}, "{_fit(finding.added_in.subject)}".'
     if finding.before_source:
         lines = textwrap.dedent(finding.before_source).split("\n")[:_LINES]
         yield from (f"    {plain(line)[:160]}" for line in lines)
