@@ -71,12 +71,13 @@ def test_the_work_tree_alarms_unless_a_revert_is_in_progress(repo, check, fix):
     assert undone(check("HEAD")) == []
 
 
-def test_a_merge_that_keeps_its_own_side_alarms(repo, check, fix):
+def test_a_branch_that_is_behind_is_a_note_until_a_merge_keeps_its_side(repo, check, fix):
     repo.git("checkout", "-qb", "stale", "HEAD~")
     behind = repo.commit({"bank.py": LOST + MORE})
-    assert "does not descend" in undone(check("main", behind))[0]["advice"]
+    (note,) = undone(check("main", behind))
+    assert (note["severity"], note["message"].split(",")[0]) == ("note", "The head is behind the base")
     repo.git("merge", "-s", "ours", "main")
-    assert undone(check("main", "stale"))[0]["advice"].startswith("Apply it again")
+    assert [each["severity"] for each in undone(check("main", "stale"))] == ["warning"]
 
 
 @pytest.mark.parametrize(

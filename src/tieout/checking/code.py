@@ -32,6 +32,7 @@ class Examined(NamedTuple):
     tests: int
     """How many source files and test files changed."""
     recent: Recent
+    scores: dict[str, float]
 
 
 def examine(
@@ -73,6 +74,7 @@ def examine(
         sources=len({*old.files, *old.texts, *new.files, *new.texts}),
         tests=len({*old.test_data, *new.test_data}),
         recent=recent,
+        scores={each.finding.id: each.score for each in ranked},
     )
 
 

@@ -47,6 +47,10 @@ class Result(Struct, frozen=True, kw_only=True):
     """Waivers that count for nothing, each with the reason. The change's own come first."""
     self_waivers: bool = True
     """Whether the change may waive its own findings."""
+    scores: dict[str, float] = {}
+    """By id, from 0 to 1, for the findings of the verifiers that read code. `history` ranks by them."""
+    is_empty: bool = False
+    """No file changed."""
     places: tuple[Place, ...] = ()
     """One for each finding."""
     claims: "Audit | None" = None

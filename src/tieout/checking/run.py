@@ -109,6 +109,8 @@ def check_trees(
         left_out=ledger.left_out,
         ignored_waivers=tuple(policy.ignored(waivers, found, findings, config, objections)),
         self_waivers=config.self_waivers,
+        scores=ledger.scores,
+        is_empty=not (ledger.sources or ledger.tests or ledger.left_out or ledger.unread),
         places=places.locate(findings, ledger.entries, base, seen.head),
         claims=audited,
         contract=graded,

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tieout.change import past
 from tieout.change.identity import Ids
 from tieout.change.recent import Recent, Removal
@@ -42,7 +44,7 @@ def find(examined: Examined, base: Tree, head: Tree, messages: Sequence[str]) ->
     tip = isinstance(head, Revision) and repository.find_commit(head.commit)
     if not tip and (reverting := repository.find_commit("REVERT_HEAD")):
         messages = [*messages, f"This reverts commit {reverting}."]
-    is_behind = repository.ask("merge-base", "--is-ancestor", base.commit, tip or "HEAD") is None
+    unmerged = repository.ask("rev-list", f"{tip or 'HEAD'}..{base.commit}", "--") or ""
     found, ids = [], Ids()
     for commit in past.described(repository, by_commit):
         removals = by_commit[commit.id]
@@ -55,7 +57,8 @@ def find(examined: Examined, base: Tree, head: Tree, messages: Sequence[str]) ->
         # If the ledger closes all that stands on these lines, the code only took its earlier form.
         if items := _open_items(examined, removals):
             key = ids(RULE, *(each.path for each in removals), *texts)
-            finding = _finding(key, commit, removals, items[0], recent, is_behind)
+            finding = _finding(key, commit, removals, items[0], recent)
+            finding = _as_unmerged(finding, commit) if commit.id in unmerged else finding
             found.append(Undone(finding, [item.id for item, _ in items]))
     return found
 
@@ -142,7 +145,6 @@ def _finding(
     removals: Sequence[Removal],
     lead: tuple[Finding, Span],
     recent: Recent,
-    is_behind: bool,
 ) -> Finding:
     item, before = lead
     others = (run for each in removals for run in _runs(each) if not overlap(run, before))
@@ -157,12 +159,21 @@ def _finding(
         after=item.after if is_near else None,
         why="What that commit added there is gone, the lines from before it are back, and no message says"
         " that it is reverted. A stale branch or a stale copy of a file does this.",
-        advice="The head does not descend from the base. Rebase it, or compare as BASE...HEAD."
-        if is_behind
-        else f"Apply it again (`git show {commit.id[:8]}`). If it was meant to go, say in the commit message"
+        advice=f"Apply it again (`git show {commit.id[:8]}`). If it was meant to go, say in the commit message"
         f" that this reverts {commit.id[:8]}, or waive it.",
         before_source=recent.old[before.path].excerpt(before),
         after_source=item.after_source if is_near else "",
         related=tuple(others)[:_MOST_RELATED],
         added_in=commit,
+    )
+
+
+def _as_unmerged(finding: Finding, commit: Commit) -> Finding:
+    """A branch that is only behind undoes nothing when it is merged."""
+    return replace(
+        finding,
+        severity="note",
+        message=f'The head is behind the base, and lacks commit {commit.id[:8]}, "{commit.subject}"',
+        why="The head does not descend from that commit, so its lines look removed.",
+        advice="Compare from where the branch started, as BASE...HEAD, or bring the branch up to date.",
     )

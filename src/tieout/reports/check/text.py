@@ -171,5 +171,7 @@ def _ending(result: Result, shown: Sequence[Finding], paint: Paint) -> Iterator[
     yield paint(plain(f"Examined: {', '.join(seen)}."), "dim")
     if unseen:
         yield paint(plain(f"Not examined: {', '.join(unseen)}."), "dim")
+    if result.is_empty:
+        yield "Nothing changed. To see what this project's last commits lost, run `tieout history`."
     yield summary.totals(result)
     yield f"{paint.verdict(result.verdict)}: {summary.outcome(result)}"
