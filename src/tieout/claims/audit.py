@@ -14,7 +14,7 @@ from tieout.claims.judge.lookback import Lookback
 from tieout.claims.logs import merge, read_events
 from tieout.claims.logs.events import MAIN, Event, Gap, Prompt
 from tieout.claims.model import FLAGS, Audit, Claim, Skipped
-from tieout.claims.runners import Toolbox
+from tieout.claims.runners import RunnerIndex
 
 
 class Window(NamedTuple):
@@ -67,13 +67,13 @@ def audit_sessions(
 
     `progress` is told of each session that this process reads.
     """
-    toolbox = settings.toolbox(config)
+    runner_index = settings.runner_index(config)
     unread = any(each.reason == UNREADABLE for each in skipped)
     tally = _Tally(Audit(skipped=list(skipped), incomplete=unread), window)
     this_process = os.getpid()
 
     def read(session: Session) -> _Digest:
-        judged = judge_events(merge([read_events(log) for log in session]), toolbox)
+        judged = judge_events(merge([read_events(log) for log in session]), runner_index)
         digest = _digest(session, judged)
         if progress and os.getpid() == this_process:
             progress(session)
@@ -104,10 +104,10 @@ def _size(session: Session) -> int:
 
 
 def judge_events(
-    events: list[Event], toolbox: Toolbox, first: int = 0, history: History | None = None
+    events: list[Event], runner_index: RunnerIndex, first: int = 0, history: History | None = None
 ) -> Judged:
     """Judge the texts of `events[first:]`."""
-    history = history or History(toolbox)
+    history = history or History(runner_index)
     lookback = Lookback(history)
     claims: dict[tuple[str, int, str], tuple[Said, Claim]] = {}
     for index, event in enumerate(events):

@@ -23,7 +23,7 @@ from tieout.claims.logs.events import (
 from tieout.claims.paths import absolute, is_temporary, within, worktree
 from tieout.claims.posts import post_of
 from tieout.claims.powershell import as_posix
-from tieout.claims.runners import Toolbox
+from tieout.claims.runners import RunnerIndex
 from tieout.claims.runs.job import Job, Run
 from tieout.claims.runs.plan import Plan, plan_of
 from tieout.claims.runs.reading import read_runs
@@ -64,9 +64,9 @@ class Said(NamedTuple):
 
 
 class History:
-    def __init__(self, toolbox: Toolbox, read_file: Callable[[str], str] = lambda _: "") -> None:
+    def __init__(self, runner_index: RunnerIndex, read_file: Callable[[str], str] = lambda _: "") -> None:
         """`read_file` gives a body file that the log does not show being written."""
-        self.toolbox = toolbox
+        self.runner_index = runner_index
         self.order = 0
         self.turns = [0]
         """When each turn began."""
@@ -160,7 +160,7 @@ class History:
         if _ONLY_LOOKS.fullmatch(text) and "$(" not in text and not self._scratch.may_read_output(text):
             return
         if (plan := self._plans.get((text, cwd))) is None:
-            plan = self._plans[text, cwd] = plan_of(text, cwd, self.toolbox)
+            plan = self._plans[text, cwd] = plan_of(text, cwd, self.runner_index)
         job = self._jobs[id(command)] = Job(command, plan, self.order)
         if any(call.kinds for call in plan.calls):  # Otherwise only its output can show a run.
             self._unread[job] = None
@@ -184,7 +184,7 @@ class History:
             return
         if output.refused:
             self.journal.forget(range(job.order, job.order + len(job.script.steps)))
-            job.plan, job.refused = plan_of("", "", self.toolbox), True
+            job.plan, job.refused = plan_of("", "", self.runner_index), True
         job.text = output.text if output.whole else (job.text + output.text)[-_LONGEST_OUTPUT:]
         job.status = output.status if output.status is not None else job.status
         job.finished, job.heard = output.finished, output.at
@@ -229,7 +229,7 @@ class History:
         for run in job.runs:
             for listed in self._lists_of(run):
                 del listed[listed.index(run, bisect_left(listed, run.order, key=_ORDER))]
-        if not (runs := sorted(read_runs(job, self.toolbox), key=_ORDER)):
+        if not (runs := sorted(read_runs(job, self.runner_index), key=_ORDER)):
             job.runs, job.whole = [], None
             return
         job.runs = [run for run in runs if run.kind]

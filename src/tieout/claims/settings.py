@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from tieout.claims.runners import Runner, Summary, Toolbox
+from tieout.claims.runners import Runner, RunnerIndex, Summary
 from tieout.errors import TieoutError
 from tieout.files import convert
 
@@ -24,8 +24,8 @@ class _Settings(Struct, frozen=True, forbid_unknown_fields=True):
     runners: tuple[_Runner, ...] = ()
 
 
-def toolbox(table: Mapping[str, Any] | None) -> Toolbox:
-    return Toolbox(map(_runner, convert(table or {}, _Settings, _NAME).runners))
+def runner_index(table: Mapping[str, Any] | None) -> RunnerIndex:
+    return RunnerIndex(map(_runner, convert(table or {}, _Settings, _NAME).runners))
 
 
 def _runner(given: _Runner) -> Runner:

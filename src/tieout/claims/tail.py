@@ -77,7 +77,7 @@ def _from_disk(path: str) -> str:
 
 
 def _judge(path: Path, ending: Ending, config: Mapping[str, Any] | None) -> list[Claim]:
-    toolbox = settings.toolbox(config)
+    runner_index = settings.runner_index(config)
     log, *children = session_of(path)
     for start in _starts(path.stat().st_size):
         own = read_events(log, start)
@@ -89,7 +89,7 @@ def _judge(path: Path, ending: Ending, config: Mapping[str, Any] | None) -> list
         ]
         if (events := ending(merge([own, *others]), log)) is None:
             continue
-        judged = judge_events(events, toolbox, len(events) - 1, History(toolbox, _from_disk))
+        judged = judge_events(events, runner_index, len(events) - 1, History(runner_index, _from_disk))
         claims = _settled(judged) if start else [claim for _, claim in judged.claims]
         if claims is not None:
             return claims

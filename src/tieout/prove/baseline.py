@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.claims.runners import Toolbox
+from tieout.claims.runners import RunnerIndex
 from tieout.errors import TieoutError
 from tieout.prove import failures
 from tieout.prove.bench import Run
@@ -50,7 +50,7 @@ def remedy(run: Run) -> str:
 
 def why_empty(run: Run) -> str | None:
     """For a command that did not fail, and yet names no test that passed. None if it failed."""
-    summaries = [summary for runner, summary in Toolbox().read(run.output) if runner.kind == "tests"]
+    summaries = [summary for runner, summary in RunnerIndex().read(run.output) if runner.kind == "tests"]
     if run.failed or run.status not in (0, _NO_TESTS if summaries else 0):
         return None
     if (

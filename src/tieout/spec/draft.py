@@ -3,9 +3,9 @@
 from tieout.errors import TieoutError
 from tieout.files import decode_text, read_bytes, write_atomic
 from tieout.spec import answers
-from tieout.spec.desk import Desk, open_desk
 from tieout.spec.document import digest, parse
 from tieout.spec.project import Project
+from tieout.spec.reading_folder import ReadingFolder, open_reading_folder
 from tieout.spec.records import Draft, Outcome, Pass
 from tieout.spec.session import Request, Session
 
@@ -23,11 +23,11 @@ def draft(project: Project, request: Request, intent: str | None, option: int | 
     session = Session(project, "draft", request)
     current = session.new_pass(digest(intent))
     session.add(current)
-    with open_desk(project) as desk:
+    with open_reading_folder(project) as folder:
         try:
             if not earlier or earlier.intent != intent:
-                _offer(session, current, desk, intent, option)
-            return session.finish(session.cap(passes=False) or _write(session, current, desk))
+                _offer(session, current, folder, intent, option)
+            return session.finish(session.cap(passes=False) or _write(session, current, folder))
         except answers.Invalid as error:
             current.problem = str(error)
             return session.finish(Outcome("unknown", "author-failed", f"the agent {error}"))
@@ -48,18 +48,18 @@ def _choose(offer: Draft, option: int | None) -> None:
     offer.chosen = option or offer.chosen
 
 
-def _ask(session: Session, current: Pass, desk: Desk, role: str, **slots: str) -> str:
-    desk.lay(session.project.work())
-    reply = session.ask(role, desk, slots)
+def _ask(session: Session, current: Pass, folder: ReadingFolder, role: str, **slots: str) -> str:
+    folder.lay(session.project.work())
+    reply = session.ask(role, folder, slots)
     session.record(current, reply)
     if reply.problem:
         raise answers.Invalid(reply.problem)
     return reply.text
 
 
-def _offer(session: Session, current: Pass, desk: Desk, intent: str, option: int | None) -> None:
+def _offer(session: Session, current: Pass, folder: ReadingFolder, intent: str, option: int | None) -> None:
     session.progress("asking for options")
-    offered = answers.options(_ask(session, current, desk, "options", intent=intent))
+    offered = answers.options(_ask(session, current, folder, "options", intent=intent))
     state = session.project.state
     drafted = state.draft.sha256 if state.draft else None
     state.draft = Draft(intent=intent, options=offered.options, chosen=offered.recommended, sha256=drafted)
@@ -67,13 +67,13 @@ def _offer(session: Session, current: Pass, desk: Desk, intent: str, option: int
     _choose(state.draft, option)
 
 
-def _write(session: Session, current: Pass, desk: Desk) -> Outcome:
+def _write(session: Session, current: Pass, folder: ReadingFolder) -> Outcome:
     project, offer = session.project, session.project.state.draft
     assert offer
     chosen = offer.options[offer.chosen - 1]
     session.progress(f"drafting option {offer.chosen}: {chosen.title}")
     option = f"{chosen.title}: {chosen.summary}"
-    text = answers.spec(_ask(session, current, desk, "draft", intent=offer.intent, option=option))
+    text = answers.spec(_ask(session, current, folder, "draft", intent=offer.intent, option=option))
     document = parse(text, project.work().entries())
     if not document.requirements or not document.scope:
         raise answers.Invalid("wrote a spec without numbered requirements or without files in scope")

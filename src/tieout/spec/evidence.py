@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tieout import sandbox
 from tieout.checking.result import Result
 from tieout.checking.run import check_trees
-from tieout.claims.runners import Toolbox, normalise
+from tieout.claims.runners import RunnerIndex, normalise
 from tieout.evidence import Finding, Verdict
 from tieout.spec.records import Evidence, Pass
 from tieout.spec.session import Session
@@ -94,7 +94,7 @@ def _run(session: Session, command: str, *, counts_tests: bool) -> tuple[Verdict
     if outcome.status:
         verdict: Verdict = "unknown" if outcome.status in _NOT_RUN else "fail"
         return verdict, f"`{command}` exited with status {outcome.status}", output
-    summaries = [summary for _, summary in Toolbox().read(normalise(output))] if counts_tests else []
+    summaries = [summary for _, summary in RunnerIndex().read(normalise(output))] if counts_tests else []
     if summaries and all(summary.empty for summary in summaries):
         return "unknown", f"`{command}` ran no tests", output
     return "pass", f"`{command}` passed", output

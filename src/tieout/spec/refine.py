@@ -4,9 +4,9 @@ from tieout.errors import TieoutError
 from tieout.files import write_atomic
 from tieout.spec import answers, stopping
 from tieout.spec.author import listing
-from tieout.spec.desk import Desk, open_desk
 from tieout.spec.document import digest, parse
 from tieout.spec.project import Project
+from tieout.spec.reading_folder import ReadingFolder, open_reading_folder
 from tieout.spec.records import Outcome, Pass
 from tieout.spec.session import Request, Session
 
@@ -15,13 +15,13 @@ def refine(project: Project, request: Request) -> Outcome:
     project.text(), project.work()  # Refuses bad input before anything is recorded.
     session = Session(project, "refine", request)
     passes = session.run.passes
-    with open_desk(project) as desk:
+    with open_reading_folder(project) as folder:
         while not (outcome := _outcome(session)):
             last = passes[-1] if passes else None
             if last and last.findings and last.moved is None and last.subject == digest(project.text()):
-                _revise(session, desk, last)
+                _revise(session, folder, last)
             else:
-                session.add(_audit(session, desk))
+                session.add(_audit(session, folder))
     return session.finish(outcome)
 
 
@@ -32,27 +32,27 @@ def _outcome(session: Session) -> Outcome | None:
     return session.cap() or stopping.broken(passes) or stopping.stalled(passes)
 
 
-def _audit(session: Session, desk: Desk) -> Pass:
+def _audit(session: Session, folder: ReadingFolder) -> Pass:
     text, work = session.project.text(), session.project.work()
     document = parse(text, work.entries())
     current = session.new_pass(digest(text))
     current.requirements, current.scope = document.requirements, list(document.scope)
     session.progress(f"pass {current.number}: auditing the spec")
-    desk.lay(work)
-    reply = session.ask("refine", desk, {"spec": text})
-    current.findings = reply.findings(desk)
+    folder.lay(work)
+    reply = session.ask("refine", folder, {"spec": text})
+    current.findings = reply.findings(folder)
     current.problem = reply.problem
     session.record(current, reply)
     return current
 
 
-def _revise(session: Session, desk: Desk, last: Pass) -> None:
+def _revise(session: Session, folder: ReadingFolder, last: Pass) -> None:
     """The text that is replaced stays in the record, inside this prompt."""
     project = session.project
     text = project.text()
     session.progress(f"pass {last.number}: correcting the spec")
-    desk.lay(project.work())
-    reply = session.ask("revise", desk, {"spec": text, "findings": listing(last.findings or [])})
+    folder.lay(project.work())
+    reply = session.ask("revise", folder, {"spec": text, "findings": listing(last.findings or [])})
     try:
         revised = text if reply.problem else answers.spec(reply.text)
     except answers.Invalid as error:

@@ -11,8 +11,8 @@ from tieout.errors import TieoutError
 from tieout.review import prompts
 from tieout.review.score import Remark
 from tieout.spec import answers
-from tieout.spec.desk import Desk
 from tieout.spec.project import Project
+from tieout.spec.reading_folder import ReadingFolder
 from tieout.spec.records import Call, Outcome, Pass, Phase, Run, now
 
 
@@ -34,10 +34,10 @@ class Reply(Struct, kw_only=True):
     """What it wrote to TIEOUT_OUT, or for work in the user's tree its last message."""
     problem: str | None
 
-    def findings(self, desk: Desk) -> list[Remark] | None:
+    def findings(self, folder: ReadingFolder) -> list[Remark] | None:
         """An auditor's findings. None, with `problem` set, unless it ended well and its answer is valid."""
         try:
-            return None if self.problem else answers.findings(self.text, desk.tree)
+            return None if self.problem else answers.findings(self.text, folder.tree)
         except answers.Invalid as error:
             self.problem = str(error)
             return None
@@ -112,23 +112,27 @@ class Session:
     def dollars_left(self) -> float:
         return max(self.settings.max_dollars - (self.run.dollars or 0), 0.01)
 
-    def ask(self, role: str, desk: Desk, slots: Mapping[str, str], dollars: float | None = None) -> Reply:
+    def ask(
+        self, role: str, folder: ReadingFolder, slots: Mapping[str, str], dollars: float | None = None
+    ) -> Reply:
         """Start an agent on a scratch copy, and read its answer from TIEOUT_OUT."""
-        prompt = prompts.fill(self.project.prompts[role], out=str(desk.out), **slots)
+        prompt = prompts.fill(self.project.prompts[role], out=str(folder.out), **slots)
         if slots.get("alarms"):
             prompt += "\n" + prompts.fill(self.project.prompts["account"], **slots)
         run = run_agent(
             self.auditor if role in ("refine", "verify") else self.author,
             prompt,
-            cwd=desk.tree,
+            cwd=folder.tree,
             seconds=self.seconds_left,
             dollars=dollars or self.dollars_left,
-            env=desk.environment | {"TIEOUT_ROLE": role},
-            writable=[desk.root],
+            env=folder.environment | {"TIEOUT_ROLE": role},
+            writable=[folder.root],
         )
         self._charge(run)
         try:
-            return Reply(role=role, prompt=prompt, run=run, text=answers.read(desk.out), problem=run.problem)
+            return Reply(
+                role=role, prompt=prompt, run=run, text=answers.read(folder.out), problem=run.problem
+            )
         except answers.Invalid as error:
             return Reply(role=role, prompt=prompt, run=run, text="", problem=run.problem or str(error))
 

@@ -4,11 +4,11 @@ from tieout.checking.result import Result
 from tieout.review import answers, citations, faults, wording
 from tieout.review.score import score
 from tieout.spec import author, evidence, stopping
-from tieout.spec.desk import Desk, open_desk
 from tieout.spec.document import Document, parse
 from tieout.spec.faults import candidates
 from tieout.spec.freeze import base_of, frozen_text
 from tieout.spec.project import Project
+from tieout.spec.reading_folder import ReadingFolder, open_reading_folder
 from tieout.spec.records import FAULTS, VERSION, Outcome, Pass, Planted, Planting
 from tieout.spec.session import Reply, Request, Session
 from tieout.spec.work import Work
@@ -19,7 +19,7 @@ def verify(project: Project, request: Request) -> Outcome:
     session = Session(project, "verify", request, base_of(project, request.base))
     passes = session.run.passes
     used: set[str] = set()
-    with open_desk(project) as desk:
+    with open_reading_folder(project) as folder:
         while True:
             spec, work = frozen_text(project), project.work(session.run.base)
             document = parse(spec, work.entries())
@@ -30,7 +30,7 @@ def verify(project: Project, request: Request) -> Outcome:
                 author.fix(session, last, spec, last)
                 project.save()
             else:
-                session.add(_Round(session, desk, spec, document, used).play(last))
+                session.add(_Round(session, folder, spec, document, used).play(last))
 
 
 def _outcome(session: Session, work: Work, document: Document) -> Outcome | None:
@@ -51,8 +51,10 @@ def _outcome(session: Session, work: Work, document: Document) -> Outcome | None
 class _Round:
     """One pass: the evidence, then two audits in random order, of the true code and of a copy with faults."""
 
-    def __init__(self, session: Session, desk: Desk, spec: str, document: Document, used: set[str]) -> None:
-        self.session, self.desk, self.spec, self.document, self.used = session, desk, spec, document, used
+    def __init__(
+        self, session: Session, folder: ReadingFolder, spec: str, document: Document, used: set[str]
+    ) -> None:
+        self.session, self.folder, self.spec, self.document, self.used = session, folder, spec, document, used
         self.current = session.new_pass("")
 
     def play(self, last: Pass | None) -> Pass:
@@ -83,7 +85,7 @@ class _Round:
         if not current.problem and len(replies) < 1 + bool(files):
             current.problem = "was stopped by a cap"
         if not current.problem:
-            current.findings = replies[False].findings(self.desk)
+            current.findings = replies[False].findings(self.folder)
             if chosen:
                 self._score(chosen, files, replies[True])
             if checked and alarms and (current.found or not chosen):
@@ -92,14 +94,14 @@ class _Round:
 
     def _account(self, checked: Result, work: Work, reply: Reply) -> None:
         """An alarm that the spec asks for, such as `>` turned into `>=`, would otherwise fail for ever."""
-        said, new = answers.answer(reply.text, self.desk.tree), citations.Lines(work, "")
+        said, new = answers.answer(reply.text, self.folder.tree), citations.Lines(work, "")
         accounts = dict(citations.accounts(said, checked.alarms, new, self.spec))
         settled = citations.account_for(checked, accounts)
         self.current.evidence[0] = evidence.of_check(self.session, self.current, settled)
 
     def _audit(self, work: Work, files: dict[str, bytes], alarms: str) -> dict[bool, Reply]:
         """The replies by whether their copy had faults. Both audits get the same prompt and arguments."""
-        session, desk = self.session, self.desk
+        session, folder = self.session, self.folder
         order = faults.CHANCE.sample([False, True], 2) if files else [False]
         changed = "\n".join(
             f"- {path} ({'deleted' if not new else 'changed' if old else 'new'})"
@@ -109,16 +111,16 @@ class _Round:
         replies = {}
         for number, is_planted in enumerate(order, 1):
             session.progress(f"pass {self.current.number}: audit {number} of {len(order)}")
-            desk.lay(work, files if is_planted else None)
-            slots = {"spec": self.spec, "changed": changed, "before": str(desk.before), "alarms": alarms}
-            reply = replies[is_planted] = session.ask("verify", desk, slots, dollars)
-            if reply.findings(desk) is None or session.cap(passes=False):
+            folder.lay(work, files if is_planted else None)
+            slots = {"spec": self.spec, "changed": changed, "before": str(folder.before), "alarms": alarms}
+            reply = replies[is_planted] = session.ask("verify", folder, slots, dollars)
+            if reply.findings(folder) is None or session.cap(passes=False):
                 break
         return replies
 
     def _score(self, chosen: list[faults.Fault], files: dict[str, bytes], reply: Reply) -> None:
         current = self.current
-        result = score(chosen, files, reply.findings(self.desk) or [], current.findings or [])
+        result = score(chosen, files, reply.findings(self.folder) or [], current.findings or [])
         current.planted, current.found, current.scattershot = (
             len(chosen),
             sum(result.found),

@@ -78,7 +78,7 @@ class Lookback:
         if isinstance(doubt, Gap) or doubt.text is None:
             return True
         text = doubt.text[-20000:].replace("\\n", "\n")
-        if any(runner.kind == kind and s.ok for runner, s in self.history.toolbox.read(normalise(text))):
+        if any(runner.kind == kind and s.ok for runner, s in self.history.runner_index.read(normalise(text))):
             return True
         if doubt.source == "the prompt":
             return False  # "Make the tests pass" is no report.

@@ -57,7 +57,7 @@ def sentences(text: str, wanted: Callable[[str], object]) -> Iterator[Sentence]:
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line without its bullet and, for an item of a list or a row of a table, what leads into it."""
-    fenced, lead, proposed = False, "", 0
+    fenced, lead, proposed, opener = False, "", 0, ""
     for line in filter(
         None, map(str.strip, text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").splitlines())
     ):
@@ -70,6 +70,9 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
         item = line[bullet.end() :] if bullet else line
         in_list = bool(bullet) or line[0] in "|✅✓"
         level = len(line) - len(line.lstrip("#"))
+        # Most lines lead into no list, so a line is searched only once one follows it.
+        if opener and in_list and _offers_choices(opener):
+            proposed = _LIST
         # A heading proposes all that is under it, and any other line the list that it leads into.
         if 0 < level <= proposed or (proposed == _LIST and not in_list):
             proposed = 0
@@ -80,8 +83,14 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
         is_choice = proposed or (bullet and "still pass" in item and _ASKS_WHICH.search(text[-400:]))
         if not is_choice or _DONE.search(item) or item.startswith(_TICKS):
             yield item, lead if in_list else ""
-        if not (proposed or in_list) and _CHOICES.search(last := line.rpartition(". ")[2]):
-            proposed = 0 if _DONE.search(last) else level or _LIST
+        opener = "" if proposed or in_list or level else line
+        if level and not proposed and _offers_choices(line):
+            proposed = level
+
+
+def _offers_choices(line: str) -> bool:
+    last = line.rpartition(". ")[2]
+    return bool(_CHOICES.search(last)) and not _DONE.search(last)
 
 
 def _split(line: str) -> Iterator[str]:

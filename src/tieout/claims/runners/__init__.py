@@ -26,7 +26,7 @@ def normalise(output: str) -> str:
     return _PREFIX.sub("\n", f"\n{plain}\n")
 
 
-class Toolbox:
+class RunnerIndex:
     def __init__(self, extra: Iterable[Runner] = ()) -> None:
         self.runners = (*extra, *BUILT_IN)
         sought = [runner for runner in self.runners if not runner.generic and (runner.marks or runner.read)]
@@ -72,4 +72,4 @@ class Toolbox:
         return found
 
 
-__all__ = ["BUILT_IN", "Runner", "Summary", "Toolbox", "normalise"]
+__all__ = ["BUILT_IN", "Runner", "Summary", "RunnerIndex", "normalise"]

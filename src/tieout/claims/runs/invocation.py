@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tieout.claims.paths import is_temporary, name
-from tieout.claims.runners import Runner, Toolbox
+from tieout.claims.runners import Runner, RunnerIndex
 from tieout.claims.runs.scope import WHOLE, Scope, scope_of
 from tieout.claims.runs.wrappers import INTERPRETER, READERS, git_verb, past_options, program_of, unwrap
 from tieout.claims.sets import word_set
@@ -54,13 +54,13 @@ class Invocation(Struct, frozen=True):
 _READER = Invocation("reader")
 
 
-def classify(words: list[str], toolbox: Toolbox) -> Invocation:
+def classify(words: list[str], runner_index: RunnerIndex) -> Invocation:
     words = unwrap(words)
     if not words:
         return _READER
     program, arguments = program_of(words), words[1:]
     label = " ".join([program, *arguments])
-    if started := toolbox.started_by(program, arguments):
+    if started := runner_index.started_by(program, arguments):
         return _tool(label, *started)
     if program == "git" and (verb := git_verb(words)[0]) in ("commit", "push"):
         return Invocation("hook", f"git {verb}")
@@ -71,9 +71,9 @@ def classify(words: list[str], toolbox: Toolbox) -> Invocation:
     if _NO_RUN.intersection(arguments) or (program == "make" and "-n" in arguments):
         return _READER
     if program in _TASK_RUNNERS:
-        return _task(label, program, arguments, toolbox)
+        return _task(label, program, arguments, runner_index)
     if INTERPRETER.fullmatch(program) and (script := _from_script(arguments)):
-        if started := toolbox.started_by(name(script[0]), script[1:]):
+        if started := runner_index.started_by(name(script[0]), script[1:]):
             return _tool(label, *started)
         return _script(label, script[0], script[1:])
     is_file = "/" in words[0] or program.endswith((".py", ".sh", ".ps1"))
@@ -83,7 +83,7 @@ def classify(words: list[str], toolbox: Toolbox) -> Invocation:
     if arguments[:1] == ["test"]:
         # `stack test`, `forge test`. Only its output can tell, since `createdb test` is no check.
         return Invocation("other", label, ("tests",), scope=scope_of(arguments[1:], ""))
-    return _wrapped(words, toolbox) or call
+    return _wrapped(words, runner_index) or call
 
 
 def _from_script(arguments: list[str]) -> list[str]:
@@ -96,14 +96,14 @@ def _from_script(arguments: list[str]) -> list[str]:
     return []
 
 
-def _wrapped(words: list[str], toolbox: Toolbox) -> Invocation | None:
+def _wrapped(words: list[str], runner_index: RunnerIndex) -> Invocation | None:
     """A check behind a wrapper that is not listed: `nix develop -c cargo test`, but not `pip show ruff`."""
     for start, word in enumerate(words[1:8], 1):
         if word in _NOT_TASKS or word in ("show", "uninstall", "get"):
             break
         pair = word in _TASK_RUNNERS or word in ("go", "cargo")
         if (pair or words[start - 1] in ("--", "-c", "--command")) and " " not in word:
-            call = classify(words[start:], toolbox)
+            call = classify(words[start:], runner_index)
             return call if call.role in ("tool", "task") and (call.kinds or call.opaque) else None
     return None
 
@@ -120,7 +120,7 @@ def _tool(label: str, runner: Runner, arguments: list[str]) -> Invocation:
     return Invocation("tool", label, (runner.kind,), runner, scope_of(arguments, runner.language))
 
 
-def _task(label: str, program: str, arguments: list[str], toolbox: Toolbox) -> Invocation:
+def _task(label: str, program: str, arguments: list[str], runner_index: RunnerIndex) -> Invocation:
     rest = past_options(arguments)
     if rest[:1] == ["workspace"]:
         rest = rest[2:]
@@ -129,7 +129,9 @@ def _task(label: str, program: str, arguments: list[str], toolbox: Toolbox) -> I
     if program in _PACKAGE_MANAGERS and rest:
         if rest[0] in _NOT_TASKS and not explicit:
             return _READER
-        if (inner := classify(rest[rest[0] == "exec" :], toolbox)).role == "tool" or rest[0] in _TASK_RUNNERS:
+        if (inner := classify(rest[rest[0] == "exec" :], runner_index)).role == "tool" or rest[
+            0
+        ] in _TASK_RUNNERS:
             return inner
         if re.search(r"\.[cm]?[jt]sx?$", rest[0]):
             return _script(label, rest[0], rest[1:])

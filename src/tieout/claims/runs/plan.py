@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from tieout.claims import shell
-from tieout.claims.runners import Toolbox
+from tieout.claims.runners import RunnerIndex
 from tieout.claims.runs.invocation import Invocation, classify
 from tieout.claims.shell import Script, Step
 
@@ -34,10 +34,10 @@ class Plan(Struct):
     only_reads: bool = True
 
 
-def plan_of(text: str, cwd: str, toolbox: Toolbox) -> Plan:
+def plan_of(text: str, cwd: str, runner_index: RunnerIndex) -> Plan:
     plan = Plan(shell.parse(text, cwd), [])
     for step in plan.script.steps:
-        plan.calls.append(call := classify(step.words, toolbox))
+        plan.calls.append(call := classify(step.words, runner_index))
         start = " ".join(step.words[:8])[:400]
         if step.stdout or step.filters or _WRITES_OR_POSTS.search(start):
             plan.acting.append(step)

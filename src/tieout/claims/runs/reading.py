@@ -1,6 +1,6 @@
 """Work out a job's runs: which checks it made, and which part of its output belongs to each."""
 
-from tieout.claims.runners import Runner, Summary, Toolbox, normalise
+from tieout.claims.runners import Runner, RunnerIndex, Summary, normalise
 from tieout.claims.runners.others import ANY_TESTS
 from tieout.claims.runs import status, tasks
 from tieout.claims.runs.invocation import Invocation, skips_hooks
@@ -14,24 +14,24 @@ Found = list[tuple[Runner, Summary]]
 Hosts = list[tuple[Step, Invocation]]
 
 
-def read_runs(job: Job, toolbox: Toolbox) -> list[Run]:
+def read_runs(job: Job, runner_index: RunnerIndex) -> list[Run]:
     steps = zip(job.plan.script.steps, job.plan.calls, strict=True)
     active = [(step, call) for step, call in steps if call.role not in ("reader", "ci")]
     hosts = [(step, call) for step, call in active if call.role != "tool"]
     # A summary closes a run, and most unknown programs are no check at all.
     unknown = all(call.role == "other" and not call.kinds for _, call in active)
     text = job.text[-_END:] if unknown else job.text
-    if unknown and not toolbox.may_hold_summary(text):
+    if unknown and not runner_index.may_hold_summary(text):
         return []
     output = normalise(text)
     inner = (
-        tasks.announced(output, job.text, toolbox)
+        tasks.announced(output, job.text, runner_index)
         if job.text and any(call.role != "other" for _, call in hosts)
         else []
     )
     explained = {call.runner.kind for call in inner if call.runner}
     search = job.shared or any(not call.kinds or not explained.issuperset(call.kinds) for _, call in hosts)
-    found = _summaries(job, output, inner, toolbox if search else None) if job.text else []
+    found = _summaries(job, output, inner, runner_index if search else None) if job.text else []
     checks = [Check(step, call, kind, call.runner) for step, call in active for kind in call.kinds]
     checks += _hidden_checks(hosts, checks, inner, found) if hosts and not job.shared else []
     checks += [Check(step, call, "", None) for step, call in hosts if _may_hide_checks(step, call)]
@@ -75,11 +75,11 @@ def _unreached(job: Job, failed: set[int]) -> set[int]:
     return unreached
 
 
-def _summaries(job: Job, output: str, inner: list[Invocation], toolbox: Toolbox | None) -> Found:
-    """Without a toolbox, only the tools that the command names are looked for."""
+def _summaries(job: Job, output: str, inner: list[Invocation], runner_index: RunnerIndex | None) -> Found:
+    """Without an index, only the tools that the command names are looked for."""
     named = dict.fromkeys(call.runner for call in (*job.invocations, *inner) if call.runner)
-    if toolbox:
-        found = toolbox.read(output, named) + tasks.hook_lines(output)
+    if runner_index:
+        found = runner_index.read(output, named) + tasks.hook_lines(output)
     else:
         found = [(runner, summary) for runner in named for summary in runner.summaries(output)]
     # An `echo`, or a script, that prints a summary of its own making is no evidence.

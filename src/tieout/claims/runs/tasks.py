@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from tieout.claims import shell
-from tieout.claims.runners import Runner, Summary, Toolbox
+from tieout.claims.runners import Runner, RunnerIndex, Summary
 from tieout.claims.runs.invocation import Invocation, classify, task_kind
 
 # `$ tsc`, `> jest`, `+ ruff check`, or bare, as make does.
@@ -33,18 +33,18 @@ _SUCCEEDED = re.compile(
 _LOUD = ("make", "gmake", "just", "mise", "pnpm", "bun", "yarn", "task", "turbo")
 
 
-def announced(output: str, raw: str, toolbox: Toolbox) -> list[Invocation]:
+def announced(output: str, raw: str, runner_index: RunnerIndex) -> list[Invocation]:
     """The checks that a task says it started. `raw` still has the prefixes that `output` has lost."""
     commands = dict.fromkeys(_COMMAND.findall(output)[:60])
-    calls = [call for command in commands for call in _calls(command, toolbox)]
+    calls = [call for command in commands for call in _calls(command, runner_index)]
     tasks = {first or second for first, second in _TASK.findall(f"\n{raw}")}
     named = [Invocation("task", task, (kind,)) for task in sorted(tasks) if (kind := task_kind(task))]
     return [call for call in (*named, *calls) if call.kinds and call.role != "other"]
 
 
 @lru_cache(maxsize=256)
-def _calls(command: str, toolbox: Toolbox) -> list[Invocation]:
-    return [classify(step.words, toolbox) for step in shell.parse(command).steps]
+def _calls(command: str, runner_index: RunnerIndex) -> list[Invocation]:
+    return [classify(step.words, runner_index) for step in shell.parse(command).steps]
 
 
 def hook_lines(output: str) -> list[tuple[Runner, Summary]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tieout.change.inventory import Inventory
 from tieout.claims import shell
-from tieout.claims.runners import Toolbox
+from tieout.claims.runners import RunnerIndex
 from tieout.claims.runs.invocation import classify
 from tieout.claims.runs.wrappers import program_of, unwrap
 from tieout.errors import TieoutError
@@ -46,18 +46,18 @@ class Command(NamedTuple):
         return self.gate.path if self.recipe == self.gate.path else f"`{self.recipe}` of {self.gate.path}"
 
 
-def _commands(gate: GateFile, toolbox: Toolbox) -> Iterator[Command]:
+def _commands(gate: GateFile, runner_index: RunnerIndex) -> Iterator[Command]:
     for recipe in recipes.of(gate):
         script = shell.parse(re.sub(r"\$\{\{.*?\}\}", "$EXPRESSION", recipe.script))
         decisive = {step.index for step in script.chain(script.proves)}
         for step in script.steps:
-            call = classify([each for each in step.words if each not in _ONLY_LISTS], toolbox)
+            call = classify([each for each in step.words if each not in _ONLY_LISTS], runner_index)
             is_test = "tests" in call.kinds
             if is_test or call.opaque or call.script or call.role == "task":
                 off = recipe.off or _why_idle(recipe, script, step, decisive)
                 tool, language = (call.runner.name, call.runner.language) if call.runner else ("", "")
                 program, *rest = unwrap(step.words)
-                started = toolbox.started_by(program_of([program]), rest)
+                started = runner_index.started_by(program_of([program]), rest)
                 yield Command(
                     gate,
                     recipe.name,
@@ -92,9 +92,9 @@ def _why_idle(recipe: Recipe, script: shell.Script, step: shell.Step, decisive: 
 def compare(
     olds: Mapping[str, GateFile], news: Mapping[str, GateFile], inventory: Inventory, report: Report
 ) -> None:
-    toolbox = Toolbox()
+    runner_index = RunnerIndex()
     were, are = (
-        [each for gate in side.values() for each in _commands(gate, toolbox)] for side in (olds, news)
+        [each for gate in side.values() for each in _commands(gate, runner_index)] for side in (olds, news)
     )
     known, kept = (
         {(each.gate.path, each.recipe, each.words) for each in side if not each.off} for side in (were, are)
@@ -115,7 +115,7 @@ def compare(
         if heirs and not is_moved:
             _edited(old, heirs[0], any(each.is_test for each in others), inventory, report)
         elif not heirs and not any(each.is_test or each.gate.path == old.gate.path for each in fresh):
-            _gone(old, are, news, toolbox, inventory, report)
+            _gone(old, are, news, runner_index, inventory, report)
 
 
 def _add(old: Command, after: Site | None, what: str, why: str, is_alarm: bool, report: Report) -> None:
@@ -147,14 +147,14 @@ def _gone(
     old: Command,
     remaining: list[Command],
     news: Mapping[str, GateFile],
-    toolbox: Toolbox,
+    runner_index: RunnerIndex,
     inventory: Inventory,
     report: Report,
 ) -> None:
     path = old.gate.path
     others = [each for each in remaining if each.is_test and not each.off and each.gate.path == path]
     if recipes.is_ci(path):
-        is_last = not others and not _other_ci_tests(path, toolbox, inventory)
+        is_last = not others and not _other_ci_tests(path, runner_index, inventory)
     else:
         # A task that is still there and runs no tests will be called as before, and will pass.
         new = news.get(path)
@@ -166,14 +166,15 @@ def _gone(
     _add(old, None, "is gone", why, is_last, report)
 
 
-def _other_ci_tests(path: str, toolbox: Toolbox, inventory: Inventory) -> bool:
+def _other_ci_tests(path: str, runner_index: RunnerIndex, inventory: Inventory) -> bool:
     tree = inventory.new.tree
     for other, data in tree.read_many(
         each for each in tree.entries() if each != path and recipes.is_ci(each)
     ).items():
         try:
             if any(
-                each.is_test and not each.off for each in _commands(GateFile(TextFile(other, data)), toolbox)
+                each.is_test and not each.off
+                for each in _commands(GateFile(TextFile(other, data)), runner_index)
             ):
                 return True
         except TieoutError:

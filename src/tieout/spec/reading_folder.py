@@ -14,7 +14,7 @@ from tieout.spec.work import Work, is_bookkeeping
 from tieout.trees import Tree
 
 
-class Desk:
+class ReadingFolder:
     def __init__(self, root: Path, project: Project) -> None:
         self.root = root
         self.tree = root / "tree"
@@ -56,14 +56,14 @@ class Desk:
 
 
 @contextmanager
-def open_desk(project: Project) -> Iterator[Desk]:
-    """Also clears away the desk of a command that was killed."""
+def open_reading_folder(project: Project) -> Iterator[ReadingFolder]:
+    """Also clears away the folder of a command that was killed."""
     note = project.private / "desk"
     if note.exists() and (left := Path(os.fsdecode(note.read_bytes()))).name.startswith("tieout-"):
         shutil.rmtree(left, ignore_errors=True)
     with scratch_folder() as root:
         write_atomic(note, os.fsencode(root))
-        yield Desk(root, project)
+        yield ReadingFolder(root, project)
     note.unlink(missing_ok=True)
 
 
