@@ -15,6 +15,12 @@ inputs:
     description: Keep the report in one comment on the pull request. This needs `pull-requests` permission to write.
     required: false
     default: "false"
+  review:
+    description: >-
+      Also run `tieout review` with this reader, such as claude-code. Install its CLI first, and put its key
+      in `env`. For a fork's pull request, or without a key, only `check` runs.
+    required: false
+    default: ""
   token:
     description: Reads the pull request's comments and reviews, and writes the comment.
     required: false
@@ -53,6 +59,7 @@ runs:
       env:
         TIEOUT_BASE: ${{ inputs.base }}
         TIEOUT_COMMENT: ${{ inputs.comment }}
+        TIEOUT_REVIEW: ${{ inputs.review }}
         TIEOUT_TOKEN: ${{ inputs.token }}
         TIEOUT_BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
         TIEOUT_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}

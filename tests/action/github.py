@@ -35,6 +35,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Server(HTTPServer):
+    is_fork = False
+
     def __init__(self, repo):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.repo, self.title, self.body, self.labels = repo, "Simplify", "", []
@@ -61,6 +63,7 @@ class Server(HTTPServer):
         assert (variables["owner"], variables["name"], variables["number"]) == ("shop", "bank", 7)
         if operation == "about":
             pull = {"id": "PR1", "title": self.title, "body": self.body, "author": {"login": "author"}}
+            pull |= {"isCrossRepository": self.is_fork}
             pull |= {"baseRefName": "main", "headRefOid": self.repo.git("rev-parse", "feature")}
             pull |= {"labels": {"nodes": [{"name": name} for name in self.labels]}}
         else:
@@ -74,6 +77,8 @@ class Server(HTTPServer):
         pull = {"number": 7, "node_id": "PR1", "title": self.title, "body": self.body or None}
         pull |= {"user": {"login": "author"}, "labels": [{"name": name} for name in self.labels]}
         pull |= {"base": {"ref": "main"}, "head": {"sha": self.repo.git("rev-parse", "feature")}}
+        pull["base"]["repo"] = {"full_name": "shop/bank"}
+        pull["head"]["repo"] = {"full_name": "stranger/bank" if self.is_fork else "shop/bank"}
         base = self.repo.git("rev-parse", "main")
         payloads = {
             "issue_comment": {"issue": {"number": 7, "pull_request": {}}},

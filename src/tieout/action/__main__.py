@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from tieout.action import acceptance, checkout
 from tieout.action.event import Event
 from tieout.action.github import Refused
+from tieout.action.intent import declared
 from tieout.action.publish import command, comment, publish
+from tieout.action.reader import review
 from tieout.checking import policy
 from tieout.checking.joined import CONTRACT
 from tieout.checking.result import Part, Result
@@ -47,10 +49,20 @@ def _check(repository: Repository, event: Event) -> Result:
         accepted, ignored = acceptance.accepted(event.github, event.pull.author) if event.pull else ([], [])
     except Refused as error:
         accepted, ignored, refusal = [], [], error
-    result = check_trees(base, head, contract=not event.is_privileged, accepted=accepted, rules=rules)
+    result = check_trees(
+        base,
+        head,
+        intent=declared(event.pull, config) if event.pull else None,
+        message=event.pull.text if event.pull else "",
+        contract=not event.is_privileged,
+        accepted=accepted,
+        rules=rules,
+    )
     if refusal and result.verdict != "pass" and not result.self_waivers:
         said = f"cannot read what reviewers accepted ({refusal}); give the job `pull-requests: read`"
         command("warning", said, title="tieout")
+    if reader := os.environ.get("TIEOUT_REVIEW", "").strip():
+        result = review(reader, event, result, (base, head, rules), accepted)
     result = replace(result, ignored_waivers=(*ignored, *result.ignored_waivers))
     is_ungraded = event.is_privileged and config.contract and config.severity.get(CONTRACT) != "off"
     return _without_contract(result, event.name) if is_ungraded else result

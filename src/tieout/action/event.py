@@ -13,6 +13,7 @@ from tieout.files import read_bytes
 
 # These run with the repository's secrets, on a checkout of its own branch.
 _PRIVILEGED = ("pull_request_target", "issue_comment")
+_HIDDEN = re.compile(r"(?s)<!--.*?(-->|$)")
 
 
 class PullRequest(NamedTuple):
@@ -26,6 +27,12 @@ class PullRequest(NamedTuple):
     """The name of the branch."""
     head: str
     """The id of the commit."""
+    is_fork: bool = False
+
+    @property
+    def text(self) -> str:
+        """As a commit's message, without what the page hides: a template's instructions state no intent."""
+        return f"{self.title}\n\n{_HIDDEN.sub('', self.body)}".strip()
 
 
 class Event:
@@ -90,7 +97,14 @@ def _from_payload(pull: Any) -> PullRequest:
         labels=[label["name"] for label in pull.get("labels", ())],
         base=pull.get("base", {}).get("ref", ""),
         head=pull.get("head", {}).get("sha", ""),
+        is_fork=_repository(pull, "head") != _repository(pull, "base"),
     )
+
+
+def _repository(pull: Any, end: str) -> str | None:
+    """None for a fork that was deleted."""
+    name: str | None = (pull.get(end, {}).get("repo") or {}).get("full_name")
+    return name
 
 
 def _from_api(pull: Any) -> PullRequest:
@@ -102,4 +116,5 @@ def _from_api(pull: Any) -> PullRequest:
         labels=[label["name"] for label in pull["labels"]["nodes"]],
         base=pull["baseRefName"],
         head=pull["headRefOid"],
+        is_fork=pull["isCrossRepository"],
     )

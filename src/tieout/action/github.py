@@ -17,7 +17,8 @@ _SECONDS = 30
 OPERATIONS = """
 query about($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    id title body baseRefName headRefOid author { login } labels(first: 100) { nodes { name } }
+    id title body baseRefName headRefOid isCrossRepository
+    author { login } labels(first: 100) { nodes { name } }
   } }
 }
 query comments($owner: String!, $name: String!, $number: Int!, $after: String) {
