@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import tieout
+from tests.checking.shop import TOO_LARGE
 from tests.hooks.shop import DROPPED, ORIGINAL, REPAIRED
 from tests.runner import ACTION
 
@@ -68,13 +69,13 @@ def test_without_a_base_it_fails_with_one_line(job, context):
 
 
 def test_an_unread_file_does_not_pass(job, repo):
-    repo.commit({"cart.rb": "1\n"})
+    repo.commit({"cart.py": TOO_LARGE})
     done = job("feature", PULL)
     assert (done.status, done.outputs["verdict"]) == (3, "unknown")
 
 
 def test_the_change_can_neither_run_nor_speak_to_the_runner(job, repo):
-    repo.commit({"bank.py": REPAIRED, "json.py": "raise SystemExit(9)\n", "##[error]a.rb": "1\n"})
+    repo.commit({"bank.py": REPAIRED, "json.py": "raise SystemExit(9)\n", "##[error]a.py": TOO_LARGE})
     done = job("feature", PULL)
     assert done.status == 3
     assert re.fullmatch(r"(?s)::stop-commands::(\w+)\n.*##\[error\].*\n::\1::\n", done.log)

@@ -9,6 +9,7 @@ def withdraw(account, amount):
     account.debit(amount)
 """
 LOST = WHOLE.replace('    if amount > account.balance:\n        raise ValueError("insufficient funds")\n', "")
+TOO_LARGE = "count = 1\n" * 250_000
 
 
 def alarms(outcome):

@@ -25,8 +25,8 @@ def test_the_report_says_what_where_why_and_ends_with_the_totals(cli, lost):
         "       4 | if amount > account.balance:",
         '       5 |     raise ValueError("insufficient funds")',
     ]
-    assert [line.split()[0] for line in lines[4:10]] == ["after", "4", "added", "why", "next", "id"]
-    assert lines[-2:] == ["3 checks: 2 kept, 1 dropped", "FAIL: 1 alarm"]
+    assert [line.split()[0] for line in lines[4:10]] == ["after", "3", "added", "why", "next", "id"]
+    assert lines[-2:] == ["7 checks: 5 kept, 2 dropped", "FAIL: 1 alarm"]
 
 
 def test_all_shows_old_beside_new(cli, lost):
@@ -71,7 +71,7 @@ def test_the_demo_finds_its_losses_and_exits_with_0(cli):
     outcome = cli("demo")
     assert outcome.status == 0
     assert "error[check-dropped]" in outcome.out
-    assert "error[check-changed]" in outcome.out
+    assert "[check-changed] The guard `(today - order.paid_on).days > REFUND_DAYS`" in outcome.out
 
 
 def test_the_api_gives_what_the_command_does(check, lost):
@@ -79,7 +79,7 @@ def test_the_api_gives_what_the_command_does(check, lost):
     assert result.verdict == printed["verdict"] == "fail"
     assert [each.id for each in result.findings] == [each["id"] for each in printed["findings"]]
     assert result.alarms[0].before == tieout.Span("bank.py", 4, 5)
-    assert [entry.status for entry in result.ledger] == ["kept", "dropped", "kept"]
+    assert [entry.status for entry in result.ledger] == [*["kept"] * 4, "dropped", "dropped", "kept"]
     assert all(getattr(tieout, name).__name__ == name for name in tieout.__all__)
     with pytest.raises(tieout.TieoutError, match="unknown revision"):
         tieout.check("nope", repo=lost)

@@ -38,7 +38,7 @@ def test_a_waiver_passes_the_check_and_is_shown_as_the_changes_own(repo, check, 
     waiver = outcome.json["findings"][0]["waiver"]
     assert (outcome.status, waiver["reason"], waiver["self_added"]) == (0, "overdrafts are allowed now", True)
     text = cli("check", "--repo", repo.path).out
-    assert all(part in text for part in ("overdrafts are allowed now", "added by this change", "1 waived"))
+    assert all(part in text for part in ("overdrafts are allowed now", "added by this change", "2 waived"))
 
 
 def test_a_trailer_with_no_reason_does_not_count(repo, check, cli):

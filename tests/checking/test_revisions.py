@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checking.shop import LOST, WHOLE, alarms, dropped
+from tests.checking.shop import LOST, TOO_LARGE, WHOLE, alarms, dropped
 
 
 @pytest.fixture
@@ -25,7 +25,11 @@ def test_the_change_starts_where_the_branch_did(branched, check, args):
 
 @pytest.mark.parametrize("args", [("main..work",), ("main", "work"), ("main",)])
 def test_two_dots_compare_the_ends(branched, check, args):
-    assert [line for *_, line in alarms(check(*args))] == [4, 7]
+    assert [each["before"]["line"] for each in check(*args, "--all").json["ledger"] if each["open"]] == [
+        4,
+        5,
+        7,
+    ]
 
 
 @pytest.mark.parametrize("staged", [False, True])
@@ -87,11 +91,11 @@ def test_a_missing_blob_matters_only_if_its_file_changed(repo, check):
 
 
 def test_an_unread_file_makes_the_verdict_unknown(repo, check):
-    repo.commit({"cart.rb": "1\n"})
-    repo.write({"cart.rb": "2\n"})
+    repo.commit({"cart.py": WHOLE})
+    repo.write({"cart.py": TOO_LARGE})
     outcome = check()
     assert (outcome.status, outcome.json["verdict"]) == (3, "unknown")
-    assert outcome.json["unread"] == [{"path": "cart.rb", "reason": "Ruby is not supported"}]
+    assert outcome.json["unread"] == [{"path": "cart.py", "reason": "larger than 2 MB"}]
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,15 @@ def test_each_pair_names_the_new_function(demo):
     )
 
 
+def test_a_changed_constant_shows_both_values_among_the_open_items(show, repo):
+    repo.commit({"a.py": "LIMIT = 50\n\n\ndef fits(n):\n    return n < LIMIT\n"})
+    repo.write({"a.py": "LIMIT = 5000\n\n\ndef fits(n):\n    return n < LIMIT\n"})
+    page = show(render(tieout.check(repo=repo.path, intent="change")))
+    assert page.inner_text("#items h2") == "Open items, to read first"
+    assert page.inner_text("#progress") == "Marked 0 of 1 open item"
+    assert page.locator("#items .card .differs").all_inner_texts() == ["50", "5000"]
+
+
 def test_files_that_were_left_out_or_compared_by_lines_are_named(show, dropped):
     page = show(render(replace(dropped, by_lines={"a.sh": "no parser"}, left_out={"b.min.js": "generated"})))
     said = []

@@ -11,7 +11,7 @@ from tests.pages import assert_history, in_view, set_hash
 from tieout.evidence import Span
 from tieout.reports.check.html import render
 
-ALARMS, NOTES = 40, 80
+ALARMS, ITEMS = 40, 80
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def many(dropped):
             rule="check-changed" if n % 5 == 4 else "check-dropped",
             before=Span("api/v1/a.py" if n % 2 else "apiary/b.py", alarm.before.line, alarm.before.end_line),
         )
-        for n in range(ALARMS + NOTES)
+        for n in range(ALARMS + ITEMS)
     ]
     return replace(dropped, findings=tuple(findings), places=dropped.places[:1] * len(findings))
 
@@ -46,9 +46,9 @@ def marks(page):
 
 def test_marks_are_counted_and_survive_a_reload(work):
     work.keyboard.type("ndnmndd")
-    work.locator("#notes .done").first.click()
+    work.locator("#items .done").first.click()
     for _ in range(2):
-        assert work.inner_text("#progress") == "Marked 2 of 40 alarms, 1 of 80 notes"
+        assert work.inner_text("#progress") == "Marked 2 of 40 alarms, 1 of 80 open items"
         assert marks(work) == ["done", "meant", "done"]
         work.reload()
 
@@ -117,7 +117,7 @@ def test_filters_count_their_matches_and_show_the_first(work):
         ("#severity", "warning", 30, "11 of 40"),
         ("#folder", "api/", 15, "12 of 40"),
         ("#rule", "check-changed", 3, "20 of 40"),
-        ("#severity", "note", 8, "10 of 80"),
+        ("#severity", "open item", 8, "10 of 80"),
     ]:
         work.evaluate("scrollTo(0, 1e6)")
         work.select_option(control, value)
@@ -149,9 +149,9 @@ def test_n_and_p_go_on_from_where_the_reader_has_scrolled(work):
     assert current(work) == "14 of 40" and in_view(work, "[aria-current] .number")
 
 
-def test_n_reaches_the_notes_that_are_not_drawn_yet_and_goes_round(work):
+def test_n_reaches_the_open_items_that_are_not_drawn_yet_and_goes_round(work):
     set_hash(work, f"#{ALARMS + 49:08x}")
-    assert (current(work), work.locator("#notes .card").count()) == ("50 of 80", 50)
+    assert (current(work), work.locator("#items .card").count()) == ("50 of 80", 50)
     work.keyboard.press("n")
     assert current(work) == "51 of 80"
     work.keyboard.type("n" * 30)
@@ -193,7 +193,7 @@ def controls(page):
 
 def test_back_forward_and_reload_show_what_the_controls_said(work):
     actions = [
-        lambda: work.select_option("#severity", "note"),
+        lambda: work.select_option("#severity", "open item"),
         lambda: work.keyboard.press("n"),
         lambda: work.select_option("#folder", "api/v1/"),
         lambda: work.type("#search", "0000003"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+import tieout
 from tests.reports.samples import HOSTILE, multiplied
 from tieout.reports.check.markdown import render
 
@@ -31,6 +32,19 @@ def test_it_leads_with_the_verdict_and_shows_the_lost_code(dropped):
     assert report.startswith("## ❌ tieout FAIL: 1 alarm\n")
     for said in ("`bank.py:6`", "- if amount > balance:", "| claims | not examined |", dropped.alarms[0].id):
         assert said in report
+
+
+@pytest.mark.parametrize(("intent", "offered"), [("change", 0), ("refactor", 5)])
+def test_three_open_items_are_in_sight_and_a_refactor_is_offered_all_to_waive(repo, intent, offered):
+    repo.commit({f"m{n}.py": f"LIMIT_{n} = {10 + n}\n" for n in range(5)})
+    repo.write({f"m{n}.py": f"LIMIT_{n} = {20 + n}\n" for n in range(5)} | {"new.nim": "discard 1\n"})
+    result = tieout.check(repo=repo.path, intent=intent)
+    report = render(result)
+    in_sight, _, folded = report.partition("<details><summary>2 more open items")
+    assert [finding.id in in_sight for finding in result.findings] == [True] * 3 + [False] * 2
+    assert (f"The intent is {intent}" in in_sight, "1 file compared by lines" in folded) == (True, True)
+    assert len("".join(re.findall("Tieout-Waive: (.*) REASON", report)).split()) == offered
+    assert_inert(report)
 
 
 @pytest.mark.parametrize("everything", [False, True])

@@ -101,4 +101,4 @@ def test_what_was_not_read_or_did_not_fit_is_said(hostile):
     run = run_of(multiplied(hostile, 5200))
     said = notifications(run)
     assert len(run["results"]) == 5000
-    assert "Ruby is not supported" in said[0] and said[-1].startswith("200 more findings")
+    assert "it is too large" in said[0] and said[-1].startswith("200 more findings")
