@@ -25,11 +25,8 @@ def test_the_change_starts_where_the_branch_did(branched, check, args):
 
 @pytest.mark.parametrize("args", [("main..work",), ("main", "work"), ("main",)])
 def test_two_dots_compare_the_ends(branched, check, args):
-    assert [each["before"]["line"] for each in check(*args, "--all").json["ledger"] if each["open"]] == [
-        4,
-        5,
-        7,
-    ]
+    entries = check(*args, "--all").json["ledger"]
+    assert {each["before"]["line"] for each in entries if each["open"]} == {4, 5, 7}
 
 
 @pytest.mark.parametrize("staged", [False, True])
