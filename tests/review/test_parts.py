@@ -1,6 +1,7 @@
 """What readers are given: folded, split to a budget, within caps, and never twice."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -121,6 +122,16 @@ def test_parts_fit_keep_old_with_new_and_hold_each_open_item_once(shop):
         )
     assert f"{len(parts)} parts" in shop.run("--dry-run", "--agent", shop.agent("seeing")).out
     assert shop.calls == []
+
+
+def test_the_part_with_the_most_to_settle_comes_first(shop):
+    old = {"a.py": shop.module("a"), "m.py": shop.module("m"), "z.py": shop.module("z")}
+    new = {path: text + shop.module(f"new_{path[0]}", 9) for path, text in old.items()}
+    for path, count in (("m.py", 1), ("z.py", 4)):
+        new[path] = re.sub(r"    if total > limit:\n.*\n", "", new[path], count=count)
+    shop.change(new, old, "[review]\npart-bytes = 6000")
+    parts = shop.run("--dry-run", "--format", "json").json["parts"]
+    assert [part["paths"] for part in parts] == [["z.py"], ["m.py"], ["a.py"]]
 
 
 def test_one_long_file_is_cut_and_every_line_is_read(shop):

@@ -62,6 +62,7 @@ def test_a_provider_is_known_by_its_title_and_a_filtered_reply_is_no_miss(lab, p
 
 CACHE = {"cached_tokens": 30, "cache_write_tokens": 60}
 RESPONSES = {"input_tokens": 100, "output_tokens": 7, "input_tokens_details": CACHE}
+FILTERED = {"usage": RESPONSES, "incomplete_details": {"reason": "content_filter"}}
 CHAT = {"prompt_tokens": 100, "completion_tokens": 7, "prompt_tokens_details": CACHE, "cost": 0.5}
 GEMINI = {
     "promptTokenCount": 40,
@@ -91,6 +92,11 @@ def pieces(*functions):
                 {"usage": CHAT},
             ],
             (Usage(10, 7, 30, 60), 1, None, 0.5),
+        ),
+        (
+            "codex",
+            [{"type": "response.incomplete", "response": FILTERED}],
+            (Usage(10, 7, 30, 60), 0, "filter", None),
         ),
         ("copilot", pieces({"name": "bash"}), None),
         (

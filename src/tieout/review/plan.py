@@ -93,12 +93,13 @@ class Plan:
                     room[0] -= size
                 else:
                     self.not_shown[file.path] = kind
-        rank = {finding.id: number for number, finding in enumerate(self.items)}
+        rank = {finding.id: number for number, finding in enumerate(self.items, 1)}
         ranked = [
             (sorted((each for piece in group for each in piece.items), key=lambda each: rank[each.id]), group)
             for group in groups
         ]
-        ranked.sort(key=lambda pair: rank[pair[0][0].id] if pair[0] else len(rank))
+        # A part with the second to the twentieth item more likely holds a loss than one with only the first.
+        ranked.sort(key=lambda pair: -sum(1 / rank[each.id] for each in pair[0]))
         return [self._part(number, group, items) for number, (items, group) in enumerate(ranked, 1)]
 
     def _part(self, number: int, pieces: list[Piece], items: list[Finding]) -> Part:

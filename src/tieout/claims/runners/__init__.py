@@ -72,4 +72,4 @@ class RunnerIndex:
         return found
 
 
-__all__ = ["BUILT_IN", "Runner", "Summary", "RunnerIndex", "normalise"]
+__all__ = ["BUILT_IN", "Runner", "RunnerIndex", "Summary", "normalise"]
