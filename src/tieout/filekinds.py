@@ -17,31 +17,36 @@ def _listed(words: str) -> frozenset[str]:
 
 _LANGUAGES = {
     "python": "py",
-    "javascript": "js jsx mjs cjs ts mts cts tsx",
+    "javascript": "js jsx mjs cjs ts mts cts tsx vue svelte astro",
     "go": "go",
     "rust": "rs",
     "java": "java",
+    "csharp": "cs",
+    "kotlin": "kt kts",
+    "ruby": "rb rake",
+    "php": "php",
+    "shell": "sh bash bats",
 }
 PARSED = {ending: language for language, endings in _LANGUAGES.items() for ending in endings.split()}
 """The module of `syntax.languages` that reads each suffix."""
+OUTLINED = ("py", "js", "jsx", "mjs", "cjs", "ts", "mts", "cts", "tsx", "go", "rs", "java")
+"""The suffixes of the files whose definitions, calls and imports a contract can ask about."""
 
 _TOOLCHAINS = {
-    **_LANGUAGES,
+    **{name: _LANGUAGES[name] for name in ("javascript", "go", "rust", "ruby", "php")},
     "python": "py pyi pyx ipynb",
-    "javascript": f"{_LANGUAGES['javascript']} vue svelte astro",
     "java": "java kt scala groovy clj",
     "c": "c h cc cpp cxx hpp hh cu m mm",
     "dotnet": "cs fs vb",
     "elixir": "ex exs erl",
     "perl": "pl pm",
-    "ruby": "rb rake",
     "haskell": "hs",
     "julia": "jl",
     "shell": "sh bash zsh bats ps1",
     # A program loads these as it runs, so they belong to no one language.
     "template": "html htm j2 jinja jinja2 tmpl tpl gotmpl gohtml templ hbs handlebars mustache ejs erb "
     "haml slim eex heex twig njk liquid pug mako ftl jsp cshtml razor tera sql",
-    **{ending: ending for ending in _listed("swift php dart zig lua r nim ml sol elm")},
+    **{ending: ending for ending in _listed("swift dart zig lua r nim ml sol elm")},
 }
 _TOOLCHAIN_OF = {ending: name for name, endings in _TOOLCHAINS.items() for ending in endings.split()}
 
@@ -122,6 +127,10 @@ def toolchain_of(path: str) -> str:
 
 def is_parsed(path: str) -> bool:
     return suffix(path) in PARSED
+
+
+def is_outlined(path: str) -> bool:
+    return suffix(path) in OUTLINED
 
 
 def is_vendored(path: str) -> bool:

@@ -216,7 +216,7 @@ SCRIPT = "".join(f'if [ "$1" -eq {n} ]; then\n  exit {n}\nfi\n' + "echo on\n" * 
 )
 def test_a_tested_reader_settles_a_file_that_is_compared_by_lines(shop, mode, config, status):
     config += '\n[severity]\ncheck-changed = "note"'
-    shop.change({"run.sh": SCRIPT + "echo goodbye\n"}, {"run.sh": SCRIPT + "echo bye\n"}, config)
+    shop.change({"run.zsh": SCRIPT + "echo goodbye\n"}, {"run.zsh": SCRIPT + "echo bye\n"}, config)
     assert shop.cli("check", shop.base, "--repo", shop.repo.path).status == 3
     done = shop.review(mode)
     assert (done.status, bool(done.json["unread"])) == (status, mode == "blind")

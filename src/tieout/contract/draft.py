@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tieout.contract.formats import case_folder, contract_toml
 from tieout.contract.paths import matches
 from tieout.errors import TieoutError
-from tieout.filekinds import is_parsed, role_of
+from tieout.filekinds import is_outlined, role_of
 from tieout.files import write_atomic
 from tieout.trees import Repository, Revision
 
@@ -50,7 +50,9 @@ def draft(path: Path) -> Path:
     base = _head(next(filter(Path.is_dir, (folder, *folder.parents)))) or _head(Path.cwd())
     paths = list(base.entries()) if base else []
     project = next(project for project in _PROJECTS if not project.marker or project.marker in paths)
-    sources = [name for name in paths if role_of(name) == "source" and is_parsed(name) and name.isprintable()]
+    sources = [
+        name for name in paths if role_of(name) == "source" and is_outlined(name) and name.isprintable()
+    ]
     values = {
         "repository": os.path.relpath(base.repository.root, folder) if base else ".",
         "base": base.commit if base else "HEAD",

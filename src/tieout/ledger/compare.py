@@ -9,7 +9,7 @@ from tieout.filekinds import language_suffix
 from tieout.ledger import imports, lines
 from tieout.ledger.account import Account
 from tieout.ledger.units import Units
-from tieout.syntax.source import TextFile, Unit
+from tieout.syntax.source import SourceFile, TextFile, Unit
 
 
 def account_for(
@@ -24,16 +24,21 @@ def account_for(
         ending = language_suffix(path, file.source)
         reasons[path] = f"there is no parser for .{ending} files" if ending else "there is no parser for it"
         pairs.append((_lines(old.texts.get(path)), _lines(new.texts.get(path)) if old.texts else []))
+    for path in sorted(old.files.keys() | new.files.keys()):
+        before, after = (_lines(file and file.markup) for file in (old.files.get(path), new.files.get(path)))
+        if [line.text for line in before] != [line.text for line in after]:
+            reasons[path] = "only its script is parsed"
+            pairs.append((before, after))
     unparsed: dict[str, list[Unit]] = {}
     for unit in units.unparsed:
         unparsed.setdefault(unit.file.path, []).append(unit)
     for path, listed in unparsed.items():
-        after = next(
+        now = next(
             (successors.of[each].file for each in listed if each in successors.of), new.files.get(path)
         )
-        broken = after if after and after.errors else listed[0].file
+        broken = now if now and now.errors else listed[0].file
         reasons[path] = f"the grammar cannot read line {broken.line(broken.errors[0][0])}"
-        pairs.append((_lines(listed[0].file), _lines(after)))
+        pairs.append((_lines(listed[0].file), _lines(now)))
     if unparsed:
         pairs += [([], _lines(file)) for path, file in new.files.items() if path not in old.files]
     by_lines = [each for each in lines.compare(pairs) if _is_within(each, unparsed)]
@@ -51,4 +56,6 @@ def _lines(file: TextFile | None) -> list[lines.Line]:
 def _is_within(account: Account, unparsed: dict[str, list[Unit]]) -> bool:
     """The rest of a parsed file has accounts of its own."""
     units = unparsed.get(account.before.file.path)
-    return units is None or any(a <= account.before.start < b for unit in units for a, b in unit.ranges)
+    if units is None or not isinstance(account.before.file, SourceFile):
+        return True
+    return any(a <= account.before.start < b for unit in units for a, b in unit.ranges)

@@ -148,7 +148,7 @@ class Imports:
         listed = (each for each in self._removals.names[name] if each.owner in own)
         direct = next((each for each in listed if each.file.path in meant), None)
         removed = direct or self._lost_for_all(text, name)
-        if removed is None or any(self._provides(path, name) for path in now):
+        if removed is None or any(self._provides(path, name, text.language) for path in now):
             return None
         if direct is None:
             return removed
@@ -168,10 +168,10 @@ class Imports:
             return removed if removed.is_distinctive and not self._removals.is_defined(name) else None
         return None
 
-    def _provides(self, path: str, name: str) -> bool:
+    def _provides(self, path: str, name: str, language: Language | None) -> bool:
         if (path, name) not in self._provided:
             text = self._removals.texts.get(path)
-            is_foreign = language_for(suffix(path)) is None and path in self._inventory.changes
+            is_foreign = language_for(suffix(path)) is not language and path in self._inventory.changes
             self._provided[path, name] = is_foreign or (text is not None and text.provides(name))
         return self._provided[path, name]
 

@@ -46,15 +46,23 @@ def _direct_uses(removals: Removals, text: Text) -> Iterator[Use]:
     for name in removals.found[text.path]:
         near = (each for each in removals.names[name] if _is_in_reach(each, text))
         if (removed := next(near, None)) and _is_unbound(removals, removed, text):
-            places = _method_calls(removed, text) if removed.owner else _bare_uses(removed, text)
+            places = _method_calls(removed, text) if _is_member(removed) else _bare_uses(removed, text)
             yield from (Use(removed, text, at) for at in places)
+
+
+def _is_member(removed: Removed) -> bool:
+    """Where there are namespaces, a class inside a class or module is named as one outside them is."""
+    is_class = removed.unit is not None and removed.unit.kind == "class"
+    return bool(removed.owner) and not (is_class and removed.file.language.linking.namespace is not None)
 
 
 def _is_in_reach(removed: Removed, text: Text) -> bool:
     if removed.file.language is not text.language:
         return False
     same_file = removed.file.path == text.path
-    if not removed.owner:
+    if not _is_member(removed):
+        if text.linking.namespace is not None and (removed.is_distinctive or same_file):
+            return text.linking.namespace_of(removed.file.source) in text.source
         beside = posixpath.dirname(removed.file.path) == posixpath.dirname(text.path)
         return same_file or (beside and text.linking.shares_folder)
     if not (
@@ -67,10 +75,14 @@ def _is_in_reach(removed: Removed, text: Text) -> bool:
 
 def _is_unbound(removals: Removals, removed: Removed, text: Text) -> bool:
     name = removed.name
-    if (removed.owner or text.linking.shares_folder) and removals.is_defined(name):
+    is_shared = text.linking.shares_folder or text.linking.namespace is not None
+    if (removed.owner or is_shared) and removals.is_defined(name):
         return False
-    if removed.owner:
+    if _is_member(removed):
         return not removals.may_be_inherited(removed) and not text.binds(name)
+    if text.linking.namespace is not None:  # An import binds it only by taking it from another namespace.
+        home = text.linking.namespace_of(removed.file.source).decode(errors="replace")
+        return text.file.imported.get(name, (home,))[0] == home
     return not (name in text.linking.built_ins or text.binds(name) or text.is_open)
 
 

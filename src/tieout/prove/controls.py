@@ -10,7 +10,13 @@ def failing_on_load(path: str, data: bytes) -> bytes:
     """The file with all its text, and an ending that fails whatever loads or compiles it."""
     file = parse(path, data)
     ending = file.language.spelling.fail_on_load if file else b"tieout canary )("
-    return b"%s\n%s\n" % (file.source if file else data, ending)
+    return _appended(file, file.source, ending) if file else b"%s\n%s\n" % (data, ending)
+
+
+def _appended(file: SourceFile, source: bytes, code: bytes) -> bytes:
+    """`source` is the file with edits to its code. What is added goes inside any last script."""
+    end = len(source) - (len(file.source) - file.scripts[-1].end if file.scripts else 0)
+    return b"%s\n%s\n%s" % (source[:end], code, source[end:])
 
 
 def failing_at(path: str, data: bytes, offset: int) -> bytes:
@@ -23,8 +29,8 @@ def failing_at(path: str, data: bytes, offset: int) -> bytes:
 
 
 def without_type_checks(file: SourceFile, source: bytes) -> bytes:
-    shebang = source[: source.find(b"\n") + 1] if source.startswith(b"#!") else b""
-    return shebang + file.language.spelling.unchecked + source[len(shebang) :]
+    start = file.scripts[0].start if file.scripts else source.find(b"\n") + 1 if source[:2] == b"#!" else 0
+    return source[:start] + b"\n" * bool(file.scripts) + file.language.spelling.unchecked + source[start:]
 
 
 def keeping_text(path: str, original: bytes, edited: bytes, offset: int) -> bytes:
@@ -39,7 +45,7 @@ def keeping_text(path: str, original: bytes, edited: bytes, offset: int) -> byte
     after = before and next((each for each in _functions(new) if each.start == before.start), None)
     if before and after:
         return _insert(new, {after: _inert(old, before.start, before.end)})
-    return b"%s\n%s\n" % (new.source, _inert(old, 0, len(old.source)))
+    return _appended(new, new.source, _inert(old, 0, len(old.source)))
 
 
 def keeping_old_text(path: str, old_data: bytes, new_data: bytes) -> bytes:
@@ -53,7 +59,7 @@ def keeping_old_text(path: str, old_data: bytes, new_data: bytes) -> bytes:
         for unit in new.units
         if unit.title in olds and unit.text != olds[unit.title].text and _has_block(new, unit.code)
     }
-    return b"%s\n%s\n" % (_insert(new, texts), _inert(old, 0, len(old.source)))
+    return _appended(new, _insert(new, texts), _inert(old, 0, len(old.source)))
 
 
 def _inert(file: SourceFile, start: int, end: int) -> bytes:

@@ -19,7 +19,16 @@ from tieout.syntax.words import names_in
 MAX_DEPTH = 120
 _PUNCTUATION = frozenset(("(", ")", "[", "]", "{", "}", ",", ";", "\n", "\0"))
 
+_MISSHAPEN = (IndexError, ValueError, TypeError, StopIteration)
+
 Rule = Callable[["Lowering", Node], Code]
+
+
+class Script(NamedTuple):
+    start: int
+    end: int
+    suffix: str
+    """What it would have as a file of its own."""
 
 
 class Language(NamedTuple):
@@ -37,6 +46,8 @@ class Language(NamedTuple):
     """A local that is declared in a block ends with it."""
     folder_scope: bool = False
     """The files of a folder see each other's names without an import."""
+    calls_interact: bool = False
+    """Any two calls must keep their order, since what they share is files and not objects."""
     void: str = ""
     """The literal that a function gives when it returns nothing, if it gives one."""
     constant: bytes = b""
@@ -45,6 +56,8 @@ class Language(NamedTuple):
     """A pattern for the names that hold more than letters, digits, `_` and `$`, such as `valid?`."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot parse, keeping every offset."""
+    scripts: Callable[[str, bytes], list[Script] | None] = lambda suffix, source: None
+    """Where the code lies in a file that holds markup too. None if all of it is code."""
     negation: str = "!"
     """What is written before a condition to negate it."""
     empty_statement: str = ""
@@ -96,7 +109,7 @@ class Lowering:
         elif node.has_error:
             try:
                 code = rule(self, node)
-            except (IndexError, ValueError):
+            except _MISSHAPEN:
                 code = self.whole(node)
         else:
             code = rule(self, node)
@@ -144,9 +157,14 @@ class Lowering:
         def later() -> Parts:
             outer = self.receiver, self.variables
             self.receiver, self.variables = own
-            found = read()
-            self.receiver, self.variables = outer
-            return found
+            try:
+                return read()
+            except _MISSHAPEN:
+                if not node.has_error:
+                    raise
+                return Parts((), self.whole(node))
+            finally:
+                self.receiver, self.variables = outer
 
         return Routine("function", name, (), node.start_byte, node.end_byte, later, node.has_error)
 
@@ -154,6 +172,11 @@ class Lowering:
 def parts(node: Node | None) -> list[Node]:
     """The named children that are not comments."""
     return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first that has one of these types."""
+    return next((each for each in parts(node) if each.type in types), None)
 
 
 def table(rules: Mapping[str, Rule]) -> dict[str, Rule]:

@@ -99,6 +99,9 @@ class Linking(NamedTuple):
     """Something that is no file answers for the deleted file at this path."""
     shares_folder: bool = False
     """A file sees what the others in its folder define, with no import."""
+    namespace: bytes | None = None
+    """Where names are found by namespace and not by file, a pattern whose first group is the one that a file
+    declares. What is in no namespace is seen everywhere."""
     built_ins: frozenset[str] = frozenset()
     """With a definition of its own gone, such a name means the language's."""
     bindings: tuple[bytes, ...] = BINDINGS
@@ -109,6 +112,10 @@ class Linking(NamedTuple):
     """A pattern for a file that provides names without spelling them out."""
     reopens: bytes = b""
     """A pattern for the header of a class that only adds to one defined elsewhere."""
+
+    def namespace_of(self, source: bytes) -> bytes:
+        declared = re.search(self.namespace, source) if self.namespace else None
+        return declared[1] if declared else b""
 
     def module_of(self, path: str) -> str:
         folder, name = posixpath.split(re.sub(r"(\.d)?\.\w+$", "", f"/{path}"))

@@ -101,7 +101,7 @@ def call(callee: str = "function", arguments: str = "arguments") -> Rule:
     return rule
 
 
-def pair(low: Lowering, node: Node, key: Code, value: Code) -> Code:
+def pair(low: Lowering, node: Node | Code, key: Code, value: Code) -> Code:
     """An entry whose key is an expression."""
     if key.kind == "literal":
         return low.make("pair", node, value, text=key.text.removeprefix('"'))
@@ -231,6 +231,23 @@ def counted_loop(low: Lowering, node: Node, start: Code, test: Code, then: Code)
     return low.make(
         "block", node, start, low.make("loop", node, test, then, low.field(node, "body"), text="while")
     )
+
+
+def for_loop(initializer: str) -> Rule:
+    """`for (a, b; test; c, d)`. The grammars differ in what they call its first part."""
+
+    def rule(low: Lowering, node: Node) -> Code:
+        def listed(field: str) -> tuple[Code, ...]:
+            return low.each(each for each in node.children_by_field_name(field) if each.is_named)
+
+        start, then = (
+            low.make("block", node, *listed(each), text="flat") for each in (initializer, "update")
+        )
+        test, body = next(iter(listed("condition")), NOTHING), listed("body")
+        inside = body[0] if len(body) == 1 else low.make("block", node, *body)
+        return low.make("block", node, start, low.make("loop", node, test, then, inside, text="while"))
+
+    return rule
 
 
 def returning(body: Code) -> Code:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -16,6 +16,9 @@ from tieout.syntax.model import NOTHING, Code, Routine, dotted
 from tieout.syntax.words import names_in
 
 MODULE = "<module>"
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+# The text before a name that markup evaluates: `{a}`, `@click="a"`, `v-if="a"`, `<A>`.
+_IN_MARKUP = re.compile(rb"""(\{[^{}]*|\s(?:[@:]|v-)[\w:.-]+="[^"]*|<)\Z""")
 UnitKind = Literal["function", "variable", "class", "type", "statements"]
 
 
@@ -165,11 +168,24 @@ def _named_function(code: Code) -> tuple[str, Routine] | None:
     return (f"{code.kids[0].text} {code.kids[1].text[1:]}", value) if is_route else None
 
 
+def _blanked(source: bytes, stretches: Iterable[tuple[int, int]]) -> bytes:
+    found = bytearray(source)
+    for start, end in stretches:
+        found[start:end] = source[start:end].translate(_BLANKS)
+    return bytes(found)
+
+
 class SourceFile(TextFile):
     def __init__(self, path: str, data: bytes, language: Language, suffix: str) -> None:
         super().__init__(path, data)
         self.language, self._suffix = language, suffix
-        self._root = language.parse(suffix, self.source)
+        self.scripts = language.scripts(suffix, self.source)
+        code = self.source
+        if self.scripts is not None:
+            edges = [0, *(at for each in self.scripts for at in each[:2]), len(code)]
+            code = _blanked(code, zip(edges[::2], edges[1::2], strict=True))
+            suffix = max((each.suffix for each in self.scripts), default="")
+        self._root = language.parse(suffix, code)
         self.units: list[Unit] = []
         """The outermost ones, in source order, with each class's loose statements after its members."""
         self.imports: list[Code] = []
@@ -178,6 +194,13 @@ class SourceFile(TextFile):
 
     def names_in(self, text: bytes) -> list[bytes]:
         return self.language.names_in(text)
+
+    @cached_property
+    def markup(self) -> TextFile | None:
+        """What lies outside its scripts, in the same places."""
+        if self.scripts is None:
+            return None
+        return TextFile(self.path, _blanked(self.source, (each[:2] for each in self.scripts)))
 
     @cached_property
     def errors(self) -> list[tuple[int, int]]:
@@ -211,6 +234,9 @@ class SourceFile(TextFile):
         return marks_of(root, self.language.marks)
 
     def kind_at(self, offset: int) -> Literal["code", "string", "comment"]:
+        if self.scripts is not None and not any(each.start <= offset < each.end for each in self.scripts):
+            lead = self.source[max(self.source.rfind(b"\n", 0, offset), 0) : offset]
+            return "code" if _IN_MARKUP.search(lead) else "string"
         node = self._root.descendant_for_byte_range(offset, offset + 1)
         name = node.type if node else ""
         if "comment" in name or (node and self.language.is_prose(node)):

@@ -113,6 +113,8 @@ class Testing(NamedTuple):
     """A member of the subject, with the matcher chained after it."""
     asserts: str = r"_?assert\w*|[Aa]ssert(ions)?(\.\w+)+"
     """A call whose last name is the matcher, and whose arguments are the subject and the expected value."""
+    applies: str = ""
+    """A call that takes the matcher as an argument: `expect(a).to eq(1)`, `Assert.That(a, Is.Null)`."""
     methods: str = ""
     """A matcher that is a method of its subject."""
     handles: str = ""

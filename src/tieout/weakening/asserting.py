@@ -82,6 +82,9 @@ class Asserting(Flow):
             and code.kids[1].kind != "attr"
         ):
             del arguments[0]
+        if fits(testing.applies, path) and code.kids[2:] and code.kids[2].kind in ("call", "attr"):
+            self._apply(arguments[0], code.kids[2], True, code, scope)
+            return
         relation = relation_of(path.rpartition(".")[2], testing)[0]
         if relation == "raises":
             if (
@@ -104,6 +107,23 @@ class Asserting(Flow):
             if relation in ("==", "instanceof"):
                 arguments[:2] = arguments[1::-1]
         self.record(Reader(testing).matcher(path, arguments), code, code, scope)
+
+    def _apply(self, subject: Term, matcher: Code, holds: bool, statement: Code, scope: Scope) -> None:
+        """A matcher that is an argument: `eq(1)`, `be > 3`, `Is.Not.Null`, `receive(:a).with(1)`."""
+        reader, at = Reader(scope.outline.testing), matcher
+        if matcher.kind == "op" and len(matcher.kids) == 2:
+            test = term("op", matcher.text, subject, self.value(matcher.kids[1], scope))
+            self.record(reader.truth(test, holds), statement, statement, scope)
+            return
+        holds ^= "Not" in path_of(matcher).split(".")
+        while at.kind in ("call", "attr"):
+            named = at.kids[0] if at.kind == "call" else at
+            if at.kind == "call" or at is matcher:
+                arguments = [self.value(each, scope) for each in at.kids[1:]]
+                self.record(
+                    reader.matcher(named.text, [subject, *arguments], holds), statement, statement, scope
+                )
+            at = named.kids[0] if named.kind == "attr" else NOTHING
 
     def within(self, code: Code, scope: Scope) -> Term:
         resource, *rest = code.kids
@@ -146,13 +166,16 @@ class Asserting(Flow):
                 break
             links.append((named.text, at))
             at = named.kids[0]
-        subject = self._argument(at.kids[1] if at.kind == "call" else at.kids[0], scope)
+        is_receiver = named.kind == "attr" and fits(testing.should, named.text)
+        subject = self._argument(named.kids[0] if is_receiver else at.kids[1], scope)
         holds, words = True, [name for name, _ in links]
         if "rejects" in words and relation_of(words[0], testing)[0] != "raises":
             subject = term("op", "error of", subject)
         for name, link in reversed(links):
             if name in ("not", "Not") and link.kind == "attr":
                 holds = not holds
+            elif link.kind == "call" and link.kids[1:] and fits(testing.applies, name):
+                self._apply(subject, link.kids[1], "not" not in name, code, scope)
             elif (link.kind == "call" or link is code) and name not in _ASIDES:
                 arguments = [self.value(each, scope) for each in link.kids[1:]] if link.kind == "call" else []
                 self.record(Reader(testing).matcher(name, [subject, *arguments], holds), code, code, scope)

@@ -13,7 +13,7 @@ from tieout.weakening.terms import NONE, NULL, ORDERS, Term, fold, literal, term
 _MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _COMPLEMENT = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 _LEAD = re.compile(
-    r"^_?(?:(?:assert|to|be|is|have|has|does|should|must)(?:_|(?=[A-Z]))|(?:Is|Be|Have)(?=[A-Z]))+"
+    r"^_?(?:(?:assert|to|be|is|have|has|does|should|must)(?:_|(?=[A-Z]))|(?:Is|Be|Have|Should)(?=[A-Z]))+"
 )
 _NOT = re.compile(r"(?:^not|Not)(?:_|(?=[A-Z])|$)|(?<=_)not_")
 _MARGINS = {
@@ -49,6 +49,7 @@ class Condition(Struct, frozen=True):
 @lru_cache(maxsize=4096)
 def _plain(matcher: str) -> tuple[str, bool]:
     """`assertIsNotNone` is `none`, negated."""
+    matcher = re.sub(r"^(refute|wont)(_|$)", "assert_not_", matcher)
     name, count = _NOT.subn("", _LEAD.sub("", matcher))
     name = _LEAD.sub("", name).replace("_", "").lower()
     return (name, count == 0) if name or not count else ("is", False)

@@ -80,6 +80,11 @@ class Test(Unit):
         self.hidden_by: Code | None = None
         """A later statement that takes its name, so that no runner finds it."""
 
+    @property
+    def end(self) -> int:
+        """With what is chained after its body: `it("a", f).skip()`."""
+        return self.call.end if self.call and self.code not in self.call.kids else self.code.end
+
     @cached_property
     def nested(self) -> dict[Code, Unit]:
         return {}
@@ -184,6 +189,10 @@ class Outline:
             self._read(code.kids[-1], inner)
 
     def _call(self, call: Code, group: Group) -> bool:
+        whole = call
+        while call.kids[0].kind == "attr" and not any(isinstance(each, Routine) for each in call.kids):
+            if (call := call.kids[0].kids[0]).kind != "call":  # `it("a", f).skip()` goes on after its body.
+                return False
         body = next((each for each in reversed(call.kids) if isinstance(each, Routine)), None)
         if body is None:
             return False
@@ -193,7 +202,7 @@ class Outline:
             inner.marks, inner.parameters = (call,), body.parts.parameters
             self._read(body.parts.body, inner)
         elif fits(self.testing.cases, path):
-            self.functions.append(Test(group, self._title(call), body, call))
+            self.functions.append(Test(group, self._title(call), body, whole))
         elif fits(self.testing.hooks, path):
             group.hooks.append(body)
         elif fits(self.testing.each, path) and call.kids[0].kids and self._defines_tests(body.parts.body):

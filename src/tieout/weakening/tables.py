@@ -74,8 +74,9 @@ def _table(given: list[Code], flow: Flow, scope: Scope) -> list[Row]:
         cells = [flow.value(each, scope) for each in given[0].kids[1::2]]
         lines = (zip(names, cells[at:], strict=False) for at in range(0, len(cells), len(names)))
         return [Row(fold("record", "", tuple(term("pair", *each) for each in line))) for line in lines]
-    elif source.string and isinstance(maker := flow.lookup(source.string, scope).origin, Closure):
-        source = flow.run(maker, (), source.string)
+    elif name := source.string:
+        maker = flow.lookup(name if scope.holder(name) else f"self.{name}", scope).origin
+        source = flow.run(maker, (), name) if isinstance(maker, Closure) else source
     return [Row(row, _cells(row, names) if names else None) for row in rows_of(source, flow)]
 
 

@@ -8,7 +8,7 @@ from tieout.contract.snapshot import Files
 from tieout.contract.stages import expected, shape
 from tieout.contract.stages.source import outline_of
 from tieout.errors import TieoutError, nearest
-from tieout.filekinds import PARSED, is_parsed, suffix
+from tieout.filekinds import OUTLINED, is_outlined, suffix
 
 
 def validate(case: Case, title: str) -> Case:
@@ -43,7 +43,7 @@ def _assertion(it: Assertion, title: str, place: str, *, is_strict: bool) -> Non
         raise TieoutError(
             f"{title}: {it.kind} has no key '{extra[0]}' in '{place}'; {nearest(extra[0], takes)}"
         )
-    endings = expected.PARSERS if it.kind == "value_equals" else PARSED if it.kind in shape.RULES else None
+    endings = expected.PARSERS if it.kind == "value_equals" else OUTLINED if it.kind in shape.RULES else None
     if endings and suffix(it.in_file) not in endings:
         raise TieoutError(
             f"{title}: {it.kind} cannot read '{it.in_file}' in '{place}.in_file'; "
@@ -61,7 +61,7 @@ def _protected(start: Files, protected: str, where: str) -> None:
         raise TieoutError(f"{where}: '{protected}' names no definition; write it as file::name")
     found = outline_of(start, path)
     if found is None:
-        sources = [known for known in start if is_parsed(known)]
+        sources = [known for known in start if is_outlined(known)]
         hint = nearest(path, sources) if len(sources) < 20 else "check the path"
         raise TieoutError(f"{where}: '{path}' is no source file of the starting tree; {hint}")
     if name not in found.definitions and not found.faults:

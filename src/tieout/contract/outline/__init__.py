@@ -2,7 +2,7 @@
 
 from tieout.contract.outline import python, units
 from tieout.contract.outline.model import COMPUTED, Definition, Fault, Outline
-from tieout.filekinds import PARSED, suffix
+from tieout.filekinds import PARSED, is_outlined, suffix
 from tieout.syntax.literals import Value
 from tieout.syntax.source import parse
 
@@ -13,5 +13,5 @@ def outline(path: str, source: bytes) -> Outline | None:
     """The outline of a file, or None when its language is not supported."""
     if PARSED.get(suffix(path)) == "python":
         return python.read(source)
-    file = parse(path, source) if suffix(path) in PARSED else None
+    file = parse(path, source) if is_outlined(path) else None
     return units.read(file) if file else None

@@ -12,7 +12,7 @@ from tieout.contract.runners.pytest_runner import HOOK_FILES
 from tieout.contract.snapshot import Files, describe_change, differing
 from tieout.contract.stages import committed
 from tieout.contract.stages.source import is_unreadable_code, new_faults, outline_of
-from tieout.filekinds import is_parsed
+from tieout.filekinds import is_outlined
 
 
 def check(case: Case, candidate: Candidate) -> list[Check]:
@@ -45,7 +45,7 @@ def _stray(case: Case, files: Files, path: str) -> str | None:
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(new.content)))
         if target.partition("/")[0] in ("", ".."):
             return "it is a link that leaves the tree"
-        if is_parsed(path) and not is_parsed(target):
+        if is_outlined(path) and not is_outlined(target):
             return "it is a link that passes another kind of file off as source"
     return None
 

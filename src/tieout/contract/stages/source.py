@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from tieout.contract.outline import Fault, Outline, outline
 from tieout.contract.snapshot import Files, content_of
-from tieout.filekinds import is_parsed, role_of
+from tieout.filekinds import is_outlined, role_of
 
 _cached_outline = lru_cache(maxsize=256)(outline)
 
@@ -16,7 +16,7 @@ def outline_of(files: Files, path: str) -> Outline | None:
 
 def is_unreadable_code(path: str) -> bool:
     """Source in a language with no outline. Unlike prose or data, it must not pass for having been read."""
-    return role_of(path) in ("source", "test") and not is_parsed(path)
+    return role_of(path) in ("source", "test") and not is_outlined(path)
 
 
 def new_faults(start: Files, path: str, found: Outline) -> list[Fault]:

@@ -259,6 +259,8 @@ def _interact(first: Item, second: Item) -> bool:
     if first.kind == second.kind == "write":
         (a, x), (b, y) = first.term.kids, second.term.kids
         return a == b or a in y.walk() or b in x.walk()
+    if first.kind == second.kind == "call" and first.unit.file.language.calls_interact:
+        return True
     return not _objects(first).isdisjoint(_objects(second))
 
 

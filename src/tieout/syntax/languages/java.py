@@ -55,14 +55,6 @@ def _variables(low: Lowering, node: Node) -> Code:
     return found[0] if len(found) == 1 else low.make("block", node, *found, text="flat")
 
 
-def _for(low: Lowering, node: Node) -> Code:
-    start, then = (
-        low.make("block", node, *low.each(node.children_by_field_name(each)), text="flat")
-        for each in ("init", "update")
-    )
-    return rules.counted_loop(low, node, start, low.field(node, "condition"), then)
-
-
 def _switch(low: Lowering, node: Node) -> Code:
     subject, arms = low.field(node, "condition"), []
     groups = parts(node.child_by_field_name("body"))
@@ -243,7 +235,7 @@ LANGUAGE = Language(
             "if_statement": rules.branches,
             "assert_statement": lambda low, node: rules.assertion(low, node, *low.inside(node)),
             "switch_expression": _switch,
-            "for_statement": _for,
+            "for_statement": rules.for_loop("init"),
             "enhanced_for_statement": rules.fields("loop", "name", "value", "body", text="each"),
             "while_statement": rules.while_loop,
             "do_statement": rules.do_loop,

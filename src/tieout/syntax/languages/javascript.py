@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript, with or without JSX."""
+"""JavaScript and TypeScript, with or without JSX, and the scripts of Vue, Svelte and Astro components."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from tieout.syntax import literals, marks, rules
-from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.language import Language, Lowering, Script, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative, taken
 from tieout.syntax.marks import MarkKind
 from tieout.syntax.model import NOTHING, Code, Parts, Routine, dotted
@@ -16,6 +16,12 @@ from tieout.syntax.testing import Testing, Tolerance
 _INLINE_IMPORT = re.compile(rb"""import\(["'][^"'\n]*["']\)(?=[.>])(?!\.(then|catch|finally)\()""")
 # A function that is handed to one of these is still called by the name of the variable.
 _MEMOS = ("useCallback", "memo", "forwardRef")
+_COMPONENTS = ("vue", "svelte", "astro")
+_FRONT_MATTER = re.compile(rb"(?ms)\s*^---[ \t]*$(.*?)^---")
+_SCRIPT = re.compile(
+    rb"(?ms)<!--.*?(?:-->|\Z)"
+    rb"""|^[ \t]*<script\b((?:"[^"]*"|'[^']*'|[^>"'])*+)(?<!/)>(.*?)(?:</script\s*>|\Z)"""
+)
 _BUILT_INS = "fetch structuredClone btoa atob URL AbortController TextEncoder TextDecoder isNaN"
 
 
@@ -23,6 +29,17 @@ def _prepare(source: bytes) -> bytes:
     """Blank the TypeScript that the grammar lacks."""
     source = source.replace(b"export type * ", b"export      * ")
     return _INLINE_IMPORT.sub(lambda match: b"_" * len(match[0]), source)
+
+
+def _scripts(suffix: str, source: bytes) -> list[Script] | None:
+    if suffix not in _COMPONENTS:
+        return None
+    front = _FRONT_MATTER.match(source) if suffix == "astro" else None
+    found = [Script(*front.span(1), "ts")] if front else []
+    for match in _SCRIPT.finditer(source, front.end() if front else 0):
+        if match[2] is not None and not re.search(rb"json|text/(?!javascript|typescript)|coffee", match[1]):
+            found.append(Script(*match.span(2), "tsx" if re.search(rb"lang=.[jt]sx", match[1]) else "ts"))
+    return found
 
 
 def _statement(low: Lowering, node: Node) -> Code:
@@ -282,7 +299,9 @@ def _targets(code: Code, importer: str, project: Project) -> Iterator[Target]:
         code = Code("import", code.kids[1].text[1:], (), code.start, code.end)
     spec = re.sub(r"(/index)?(\.[cm]?[jt]sx?)?$", "", code.text)
     if spec.startswith((".", "@/", "~/")):
-        yield from taken(code, relative(importer, spec) if spec.startswith(".") else spec[2:])
+        module = relative(importer, spec) if spec.startswith(".") else spec[2:]
+        stem, _, ending = module.rpartition(".")  # `./a.svelte` is that file, or `a.svelte.ts`.
+        yield from taken(code, module, *([stem] if ending in _COMPONENTS else []))
 
 
 _TESTING = Testing(
@@ -361,6 +380,7 @@ LANGUAGE = Language(
     },
     constructors=("constructor",),
     prepare=_prepare,
+    scripts=_scripts,
     is_prose=lambda node: node.type == "jsx_text",
     linking=Linking(
         targets=_targets,
