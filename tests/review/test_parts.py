@@ -216,6 +216,14 @@ def test_a_packet_is_judged_as_an_agent_is(shop, mode, status):
     assert shop.run("--answers", packet).status == status
 
 
+def test_an_unanswered_packet_does_not_tell_which_folder_is_the_test(shop, tmp_path):
+    shop.change()
+    prompts = shop.run("--packet", tmp_path / "packet", "--format", "json").json["prompts"]
+    done = shop.run("--answers", tmp_path / "packet")
+    assert "wrote no answer" in done.out and "`--packet` again" in done.out and "exclude" not in done.out
+    assert [each for each in prompts if Path(each).parent.name in done.out] == []
+
+
 def test_answers_to_a_change_that_moved_on_are_refused_and_a_new_packet_keeps_the_rest(shop, tmp_path):
     new, packet = grown(shop, ""), tmp_path / "packet"
     shop.run("--packet", packet)

@@ -29,7 +29,7 @@ from tieout.claims.runs.plan import Plan, plan_of
 from tieout.claims.runs.reading import read_runs
 from tieout.claims.scratch import OUTPUT_SUFFIXES, Scratch
 from tieout.claims.shell import Step
-from tieout.filekinds import toolchain_of
+from tieout.filekinds import DOCUMENTS, suffix, toolchain_of
 
 # Half of all commands only look at code, and are not worth parsing.
 _ONLY_LOOKS = re.compile(
@@ -146,7 +146,7 @@ class History:
 
     def _edit(self, edit: Edit) -> None:
         self.journal.add_edit(self.order, edit)
-        if not edit.path.endswith((".md", ".txt", ".rst")):
+        if suffix(edit.path) not in DOCUMENTS:
             self.touched = self.order
         if toolchain_of(edit.path) in ("", "template"):
             self._scratch.add_edit(edit)

@@ -221,7 +221,8 @@ def _joined(
 
 
 def _others(part: PartRead) -> str:
-    return f", this and {len(part.paths) - 1:,} more files," if len(part.paths) > 1 else ""
+    count = len(part.paths) - 1
+    return f", this and {count:,} more file{'s' * (count > 1)}," if count > 0 else ""
 
 
 def _detail(reading: Reading, doubt: str | None) -> str:

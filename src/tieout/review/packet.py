@@ -105,7 +105,8 @@ def _reply(copy: Copy, place: Path) -> Reply:
     with suppress(OSError):
         place = place.resolve()
     try:
-        text = answers.read(place / ANSWER, f"{place.name}/{ANSWER}")
+        # With the folder's name, the report would tell which copy has the faults.
+        text = answers.read(place / ANSWER, ANSWER)
         return Reply(copy, answers.answer(text, place / "new", place / "old"))
     except answers.Invalid as error:
         return Reply(copy, None, f"the reader {error}")

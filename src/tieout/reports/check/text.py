@@ -161,7 +161,9 @@ def _ending(result: Result, shown: Sequence[Finding], paint: Paint) -> Iterator[
             "Open lines pass once waived, or with `allow-open-lines = true` in the base branch's config.",
             "dim",
         )
-    if any(each.path not in result.by_lines for each in result.unread):
+    if result.review and any(part.problem for part in result.review.parts):
+        yield paint("Run `--agent` or `--packet` again for the unread parts; answers so far are kept.", "dim")
+    elif any(each.path not in result.by_lines for each in result.unread):
         yield paint(
             "To leave unread paths out, list them under `exclude` in tieout.toml on the base branch.", "dim"
         )
