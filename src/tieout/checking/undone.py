@@ -159,8 +159,8 @@ def _finding(
         after=item.after if is_near else None,
         why="What that commit added there is gone, the lines from before it are back, and no message says"
         " that it is reverted. A stale branch or a stale copy of a file does this.",
-        advice=f"Apply it again (`git show {commit.id[:8]}`). If it was meant to go, say in the commit message"
-        f" that this reverts {commit.id[:8]}, or waive it.",
+        advice=f"Apply it again (`git show {commit.id[:8]}`). If it was meant to go, say in the commit"
+        f" message that this reverts {commit.id[:8]}, or waive it.",
         before_source=recent.old[before.path].excerpt(before),
         after_source=item.after_source if is_near else "",
         related=tuple(others)[:_MOST_RELATED],

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "demo": "check a small bundled refactor that lost a check",
     "check": "find the checks that a change lost, the code it left behind and the tests it weakened",
+    "history": "check the last commits, and show which losses were restored and which are still missing",
     "waive": "accept findings of `check`, with a reason",
     "review": "have a fresh reader, itself tested, settle what check cannot",
     "prove": "settle findings by running tests on the base, on the base without the item, and on the head",

@@ -33,7 +33,7 @@ def render(result: Result, everything: bool = False) -> str:
     offered = [finding.id for finding in result.blocking[:_MOST_OFFERED]]
     room = LIMIT - _size(start + _ending(result, offered))
     alarms, waivers = result.alarms, list(_waivers(result))
-    unread = [f"- {code(each.path)}: {_prose(each.reason)}\n" for each in result.unread]
+    unread = [f"- {code(each.path)}: {prose(each.reason)}\n" for each in result.unread]
     items, notes = ([*map(_brief, listed)] for listed in summary.notes(result))
     # These get their share first: a flood of alarms must not push them out.
     short = _section(f"### {summary.ITEMS}\n\n", items[: summary.FIRST], "open item", room // 8)
@@ -46,7 +46,7 @@ def render(result: Result, everything: bool = False) -> str:
     left = room - _size(body + reserved) - 4 * _RESERVE
     body += _folded(count(len(rest), "more open item"), "", rest, "open item", left) + reserved
     body += _folded(count(len(notes), "note"), "", notes, "note", room - _size(body) - 3 * _RESERVE)
-    files = [f"- {code(path)}: {_prose(reason)}\n" for path, reason in result.by_lines.items()]
+    files = [f"- {code(path)}: {prose(reason)}\n" for path, reason in result.by_lines.items()]
     title = f"{count(len(files), 'file')} compared by lines"
     body += _folded(title, "", files, "file", room - _size(body) - _RESERVE)
     rows = [_row(entry) for entry in result.ledger if everything or entry.status != "kept"]
@@ -78,7 +78,7 @@ def _folded(title: str, heading: str, items: Sequence[str], noun: str, room: int
     return f"<details><summary>{title}</summary>\n\n{section}</details>\n\n" if section else ""
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """A sentence with foreign text anywhere in it. All but plain words go into code spans."""
     shown, pieces, position = plain(text)[:_LONGEST_TEXT], [], 0
     for found in _WORD.finditer(shown):
@@ -112,10 +112,10 @@ def _alarm(finding: Finding) -> str:
         *_source("-", finding.before, finding.before_source),
         *_source(sign, finding.after, finding.after_source),
     ]
-    blocks = [f"#### {_prose(finding.message)}", " · ".join(facts)]
+    blocks = [f"#### {prose(finding.message)}", " · ".join(facts)]
     blocks += [fence("\n".join(diff)).replace("text", "diff", 1)] if diff else []
     said = (("Why", finding.why), ("Run", summary.proof(finding)), ("Next", finding.advice))
-    blocks.append(" ".join(f"**{label}:** {_prose(text)}" for label, text in said if text))
+    blocks.append(" ".join(f"**{label}:** {prose(text)}" for label, text in said if text))
     blocks += [fence("\n".join(lines))] if (lines := summary.witness(finding)) else []
     return "\n\n".join(filter(None, blocks)) + "\n\n"
 
@@ -129,21 +129,21 @@ def _brief(finding: Finding) -> str:
     span = finding.before or finding.after
     where = f"{code(place(span))}, " if span else ""
     where += f"added in {code(summary.added(finding))}, " if finding.added_in else ""
-    settled = f" {_prose(summary.proof(finding))}" if finding.settled else ""
-    return f"- {code(finding.rule)} {_prose(finding.message)} ({where}id {code(finding.id)}){settled}\n"
+    settled = f" {prose(summary.proof(finding))}" if finding.settled else ""
+    return f"- {code(finding.rule)} {prose(finding.message)} ({where}id {code(finding.id)}){settled}\n"
 
 
 def _waivers(result: Result) -> Iterator[str]:
     for finding in result.findings:
         if waiver := finding.waiver:
             reason = code(waiver.reason[:_LONGEST_TEXT])
-            yield f"{_brief(finding)}  - Reason: {reason} ({_prose(summary.origin(waiver))})\n"
+            yield f"{_brief(finding)}  - Reason: {reason} ({prose(summary.origin(waiver))})\n"
     old = []
     for waiver, why in result.ignored_waivers:
         if waiver.source == FILE and not waiver.self_added and why.startswith(UNMATCHED):
             old.append(code(waiver.id))
         else:
-            yield f"- Ignored: {code(waiver.id)} ({_prose(summary.origin(waiver))}): {why}\n"
+            yield f"- Ignored: {code(waiver.id)} ({prose(summary.origin(waiver))}): {why}\n"
     if old:
         listed = ", ".join(old[:_IN_FULL]) + (", …" if old[_IN_FULL:] else "")
         yield f"- {count(len(old), 'old waiver')} matched nothing ({listed}): run `tieout waive --prune`\n"
@@ -152,7 +152,7 @@ def _waivers(result: Result) -> Iterator[str]:
 def _accounts(result: Result) -> Iterator[str]:
     for finding in result.findings:
         if finding.account:
-            yield f"{_brief(finding)}  - {_prose(summary.account(finding.account))}\n"
+            yield f"{_brief(finding)}  - {prose(summary.account(finding.account))}\n"
 
 
 def _row(entry: Entry) -> str:
@@ -186,4 +186,4 @@ def _ending(result: Result, offered: Sequence[str]) -> str:
 
 
 def _cell(text: str) -> str:
-    return _prose(text.replace("|", "\N{BROKEN BAR}"))
+    return prose(text.replace("|", "\N{BROKEN BAR}"))

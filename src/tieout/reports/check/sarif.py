@@ -24,13 +24,20 @@ Json = dict[str, Any]
 def render(result: Result, everything: bool = False) -> str:
     # GitHub ignores `suppressions`, so a waived finding among the results would be an open alert.
     located = [pair for pair in zip(result.findings, result.places, strict=True) if not pair[0].waiver]
+    results = [result_of(finding, where.pin) for finding, where in located[:MOST_RESULTS]]
+    return document(results, _gaps(result), {"verdict": result.verdict, "totals": result.totals})
+
+
+def document(results: list[Json], said: list[tuple[str, str]], properties: Json) -> str:
+    """`said` are notifications, each with its level."""
     driver = {"name": "tieout", "semanticVersion": __version__, "rules": [_rule(name) for name in RULES]}
+    notifications = [{"level": level, "message": _message(text)} for level, text in said]
     run = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": _gaps(result)}],
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "columnKind": "utf16CodeUnits",
-        "results": [_result(finding, where.pin) for finding, where in located[:MOST_RESULTS]],
-        "properties": {"verdict": result.verdict, "totals": result.totals},
+        "results": results,
+        "properties": properties,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -47,11 +54,12 @@ def _rule(name: str) -> Json:
     }
 
 
-def _result(finding: Finding, pin: Pin | None) -> Json:
+def result_of(finding: Finding, pin: Pin | None, when: str = "") -> Json:
     was = f"It was at {place(finding.before)}." if finding.before else ""
     account = f"A reviewer's account: {summary.account(finding.account)}" if finding.account else ""
     said = (
         f"{finding.message.rstrip('.')}.",
+        when,
         was,
         f"Added in {summary.added(finding)}." if finding.added_in else "",
         account,
@@ -82,7 +90,7 @@ def _location(pin: Pin) -> Json:
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
-def _gaps(result: Result) -> list[Json]:
+def _gaps(result: Result) -> list[tuple[str, str]]:
     """What was not read or not reported, so that few results are not taken for a clean change."""
     said = [("warning", f"Unread: {each.path}: {each.reason}") for each in result.unread[:MOST_RESULTS]]
     for part in result.examined:
@@ -105,7 +113,7 @@ def _gaps(result: Result) -> list[Json]:
     ]
     if (extra := len(result.findings) - len(waived) - MOST_RESULTS) > 0:
         said.append(("warning", f"{count(extra, 'more finding')} left out; --format json lists them all"))
-    return [{"level": level, "message": _message(text)} for level, text in said]
+    return said
 
 
 def _message(text: str, ending: str = "") -> Json:

@@ -1,0 +1,114 @@
+"""How to recognise lost code in a later version: its own text, among the lines that were near it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tieout.checking.origins import LOSSES
+from tieout.checking.result import Result
+from tieout.evidence import Finding, Span, overlap
+from tieout.history.text import Difference, Text, has_word, net, normal, occurrences
+from tieout.ledger.build import Entry
+from tieout.trees import Tree
+
+_NEIGHBOURS = 6
+"""How many lines on each side mark a place."""
+_NEAR, _TOUCHING = 15, 3
+"""How far from them, in lines, a rare text and a common one may stand."""
+_LONG = 120
+"""Lines that hold this many characters are recognised anywhere."""
+
+
+class Trace(NamedTuple):
+    finding: str
+    paths: tuple[str, ...]
+    """Where the code around it stood after the commit, and before."""
+    item: str
+    """The lost item alone, such as one operand. Empty if its file has that text in many places."""
+    lines: frozenset[str]
+    """The lines of the finding that went."""
+    is_rare: bool
+    neighbours: tuple[str, ...]
+    """Lines that stand only once in their file, the nearest first."""
+    replacement: frozenset[str]
+    """The lines that the commit wrote in its place."""
+    function: str
+    """The name of the function that it is missing from, as a token. Empty if the commit left none."""
+
+    def sightings(self, text: Text) -> tuple[int, int]:
+        """How often the item stands among its neighbours, and how often most of its lines do."""
+        if not (items := list(text.find(self.item)) if self.item else []) and self.lines.isdisjoint(
+            text.counts
+        ):
+            return 0, 0
+        marks = [index for index, line in enumerate(text.lines) if line in self.neighbours]
+        return sum(self._is_near(at, at, marks, _NEAR) for at in items), sum(self._stretches(text, marks))
+
+    def is_most(self, lines: frozenset[str] | set[str]) -> bool:
+        return bool(lines) and 3 * sum(map(len, lines)) >= 2 * sum(map(len, self.lines))
+
+    def _stretches(self, text: Text, marks: Sequence[int]) -> Iterator[bool]:
+        last = -1
+        held = [index for index, line in enumerate(text.lines) if line in self.lines]
+        for first in held:
+            inside = [index for index in held if first <= index < first + 3 * len(self.lines)]
+            lines = {text.lines[index] for index in inside}
+            if first > last and self.is_most(lines):
+                last = inside[-1]
+                is_long = self.is_rare and len(lines) > 2 and sum(map(len, lines)) >= _LONG
+                yield is_long or self._is_near(first, last, marks, _NEAR if self.is_rare else _TOUCHING)
+
+    def _is_near(self, first: int, last: int, marks: Sequence[int], reach: int) -> bool:
+        wanted = 2 if len(self.neighbours) > _NEIGHBOURS and reach == _NEAR else 1
+        return not self.neighbours or sum(first - reach <= mark <= last + reach for mark in marks) >= wanted
+
+
+def of(result: Result, base: Tree, head: Tree, difference: Difference) -> list[Trace]:
+    """One for each loss."""
+    gained, lost = net(difference.gained, difference.lost), net(difference.lost, difference.gained)
+    losses = [(each, each.before) for each in result.findings if each.before and each.rule.startswith(LOSSES)]
+    paths = {span.path for each, before in losses for span in (before, each.after) if span}
+    olds, news = ({path: Text(data) for path, data in tree.stream(paths)} for tree in (base, head))
+    entries: dict[str | None, list[Entry]] = {}
+    for entry in result.ledger:
+        entries.setdefault(entry.finding, []).append(entry)
+    found = []
+    for finding, before in losses:
+        old, after = olds[before.path], finding.after
+        own = set(filter(has_word, _within(old, before)))
+        lines = frozenset(own & lost.keys() or own)
+        held = [each for each in entries.get(finding.id, ()) if overlap(each.before, before)]
+        item, new = _item(finding, held), news[(after or before).path]
+        names = (normal((each.after_function or each.function).rpartition(".")[2]) for each in held[:1])
+        around = [*(_around(new, after) if after else ()), *_around(old, before)]
+        found.append(
+            Trace(
+                finding.id,
+                tuple(dict.fromkeys(span.path for span in (after, before) if span)),
+                item if has_word(item) and 0 < occurrences(item, old.joined) <= 2 else "",
+                lines,
+                any(old.counts[line] <= 2 for line in lines),
+                tuple(dict.fromkeys(line for _, line in sorted(around) if line not in own)),
+                frozenset(_within(new, after) if after else ()).intersection(gained),
+                next((name for name in names if name and occurrences(name, new.joined)), ""),
+            )
+        )
+    return found
+
+
+def _item(finding: Finding, entries: Sequence[Entry]) -> str:
+    """The one that the message quotes, less a word that was cut short."""
+    text = next((each.before_text for each in entries if f"`{each.before_text}`" in finding.message), "")
+    return normal(text.removesuffix("...")).rpartition(" ")[0] if text.endswith("...") else normal(text)
+
+
+def _within(text: Text, span: Span) -> list[str]:
+    return text.lines[span.line - 1 : span.end_line]
+
+
+def _around(text: Text, span: Span) -> Iterator[tuple[int, str]]:
+    """The nearest lines from its start upward and downward, each with its distance."""
+    start = min(span.line, len(text.lines)) - 1
+    for indexes in (range(start, -1, -1), range(start + 1, len(text.lines))):
+        lines = ((abs(at - start), text.lines[at]) for at in indexes[: span.end_line - span.line + _NEAR])
+        unique = [(far, line) for far, line in lines if text.counts[line] == 1 and has_word(line)]
+        yield from unique[: _NEIGHBOURS + (span.end_line - span.line if indexes.step > 0 else 0)]

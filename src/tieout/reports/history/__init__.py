@@ -1,0 +1,1 @@
+"""The formats of `tieout history`. Each module has `render(history) -> str`."""
