@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tieout.cli.console import Progress, add_format, emit, exit_for
+from tieout.cli.console import Progress, add_format, add_repo, emit, exit_for
 from tieout.reports.check import FORMATS
 
 if TYPE_CHECKING:
@@ -24,9 +24,14 @@ def add_change(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "head", nargs="?", metavar="HEAD", help="a revision or a folder; default: the work tree"
     )
-    parser.add_argument(
-        "--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
-    )
+    add_repo(parser)
+
+
+def add_report(parser: argparse.ArgumentParser) -> None:
+    """The arguments that `show` reads."""
+    said = "show every open item and note, and the whole ledger with old beside new"
+    parser.add_argument("--all", action="store_true", help=said)
+    add_format(parser, FORMATS)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,13 +46,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--intent",
         choices=("refactor", "change"),
-        help="refactor: nothing open may pass; change: edits in place are notes; default: from the commits",
+        help="refactor: nothing open may pass; change: edits in place raise no alarm; default: as configured",
     )
     parser.add_argument("--log", type=Path, metavar="FILE", help="also audit the claims in this agent log")
-    parser.add_argument(
-        "--all", action="store_true", help="show every note and the whole ledger, old beside new"
-    )
-    add_format(parser, FORMATS)
+    add_report(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,9 +6,13 @@ import sys
 import time
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import TextIO
+from pathlib import Path
+from typing import TextIO, TypeVar
 
 from tieout.errors import TieoutError
+
+AGENT_HELP = "claude-code, codex, gemini, copilot, PRESET:MODEL or any command; default: as configured"
+Parser = TypeVar("Parser", bound=argparse.ArgumentParser)
 
 
 class Exit(IntEnum):
@@ -22,6 +26,19 @@ class Exit(IntEnum):
 
 def exit_for(verdict: str) -> Exit:
     return Exit[verdict.upper()]
+
+
+def add_command(
+    commands: "argparse._SubParsersAction[Parser]", name: str, summary: str
+) -> argparse.ArgumentParser:
+    """A command, or one of its actions."""
+    description = f"{summary[0].upper()}{summary[1:]}."
+    return commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+
+
+def add_repo(parser: argparse.ArgumentParser) -> None:
+    said = "the repository; default: the one that holds the current folder"
+    parser.add_argument("--repo", type=Path, default=Path(), metavar="DIR", help=said)
 
 
 def add_format(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from tieout.cli.console import Exit, Progress, add_format, emit, exit_for
+from tieout.cli.console import Exit, Progress, add_command, add_format, emit, exit_for
 from tieout.evidence import worst
 from tieout.reports.terminal import Paint
 
@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
 
     def add(name: str, summary: str, case: str) -> argparse.ArgumentParser:
-        action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        action = add_command(actions, name, summary)
         action.add_argument("case", metavar="CASE", type=Path, help=case)
         return action
 

@@ -4,13 +4,11 @@ import argparse
 from pathlib import Path
 
 from tieout.cli import check
-from tieout.cli.console import Exit, add_format, say
-from tieout.reports.check import FORMATS
+from tieout.cli.console import Exit, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="show the whole ledger, old beside new")
-    add_format(parser, FORMATS)
+    check.add_report(parser)
 
 
 def run(args: argparse.Namespace) -> int:

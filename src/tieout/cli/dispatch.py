@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tieout import __version__
-from tieout.cli.console import Exit, emit, say
+from tieout.cli.console import Exit, add_command, emit, say
 from tieout.errors import TieoutError, describe
 
 
@@ -33,8 +33,7 @@ def _run(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     command = None
     for name, summary in summaries.items():
-        description = f"{summary[0].upper()}{summary[1:]}."
-        subparser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        subparser = add_command(commands, name, summary)
         if argv and argv[0] == name:
             command = importlib.import_module(f"tieout.cli.{name}")
             command.configure(subparser)

@@ -1,9 +1,8 @@
 """`tieout hook`. A host's `hook run` does not pass through here: `main` starts it directly."""
 
 import argparse
-from pathlib import Path
 
-from tieout.cli.console import Exit, emit, say
+from tieout.cli.console import Exit, add_command, add_repo, emit, say
 from tieout.hooks import REVIEW, SETTINGS, WARN_ONLY
 
 _ACTIONS = {
@@ -16,7 +15,7 @@ _ACTIONS = {
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
     for name, summary in _ACTIONS.items():
-        action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        action = add_command(actions, name, summary)
         action.add_argument("host", choices=SETTINGS)
         if name != "uninstall":
             action.add_argument(
@@ -25,9 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             action.add_argument(REVIEW, action="store_true", help="also run `tieout review` at each stop")
         if name != "run":
             action.add_argument("--dry-run", action="store_true", help="show the change, and make none")
-            action.add_argument(
-                "--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder"
-            )
+            add_repo(action)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ COMMANDS = {
     "check": "find the checks that a change lost, the code it left behind and the tests it weakened",
     "history": "check the last commits, and show which losses were restored and which are still missing",
     "waive": "accept findings of `check`, with a reason",
-    "review": "have a fresh reader, itself tested, settle what check cannot",
+    "review": "have a fresh reader, itself tested, settle what `check` cannot",
     "prove": "settle findings by running tests on the base, on the base without the item, and on the head",
     "claims": "audit what agents claimed against their own logs",
     "view": "replay each claim of an agent's log in a web page",

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tieout.cli import check
-from tieout.cli.console import Progress, add_format, exit_for
-from tieout.reports.check import FORMATS
+from tieout.cli.console import Progress, exit_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--budget", type=_seconds, default=1800, metavar="SECONDS", help="for all runs; default: %(default)s"
     )
-    parser.add_argument("--all", action="store_true", help="show every note and the whole ledger")
-    add_format(parser, FORMATS)
+    check.add_report(parser)
 
 
 def _seconds(text: str) -> int:

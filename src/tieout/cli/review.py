@@ -4,10 +4,9 @@ import argparse
 from pathlib import Path
 
 from tieout.cli import check
-from tieout.cli.console import Exit, Progress, add_format, emit, exit_for, say
+from tieout.cli.console import AGENT_HELP, Exit, Progress, emit, exit_for, say
 from tieout.cli.prove import showing_output
 from tieout.errors import TieoutError
-from tieout.reports.check import FORMATS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     reader.add_argument(
         "--agent",
         metavar="PRESET|COMMAND",
-        help="the reader: claude-code, codex, gemini or copilot, each with :MODEL if wanted, or a command",
+        help=f"the reader: {AGENT_HELP}",
     )
     reader.add_argument("--packet", type=Path, metavar="DIR", help="write the parts for other readers")
     reader.add_argument("--answers", type=Path, metavar="DIR", help="judge the answers in that packet")
@@ -25,8 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--message", default="", metavar="TEXT", help="the task, or the pull request's body")
     parser.add_argument("--dry-run", action="store_true", help="print the parts and their sizes, and stop")
-    parser.add_argument("--all", action="store_true", help="show every note and the whole ledger")
-    add_format(parser, FORMATS)
+    check.add_report(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tieout.cli.console import add_format, emit, exit_for, say
+from tieout.cli.console import AGENT_HELP, add_command, add_format, emit, exit_for, say
 from tieout.reports.terminal import Paint
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
 
     def add(name: str, summary: str) -> argparse.ArgumentParser:
-        action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        action = add_command(actions, name, summary)
         action.set_defaults(intent=None, option=None, base=None, agent=None, auditor=None)
         add_format(action, _FORMATS)
         return action
@@ -54,11 +54,16 @@ _FLAGS = (
     ),
     (
         "--agent",
-        "COMMAND",
+        "PRESET|COMMAND",
         ("draft", "refine", "build", "verify"),
-        "claude-code, codex, gemini, copilot, PRESET:MODEL or any command; default: 'agent' in the config",
+        AGENT_HELP,
     ),
-    ("--auditor", "COMMAND", ("refine", "verify"), "another agent to audit with; default: the same one"),
+    (
+        "--auditor",
+        "PRESET|COMMAND",
+        ("refine", "verify"),
+        "another agent to audit with; default: the same one",
+    ),
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tieout.cli.console import Exit, Progress, add_format, emit, say
+from tieout.cli.console import Exit, Progress, add_command, add_format, add_repo, emit, say
 from tieout.errors import TieoutError
 
 if TYPE_CHECKING:
@@ -25,8 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("report", "print the rates, costs and differences of a study", _report_arguments, _report),
         ("stage", "make an omission fixture from a real refactor", _stage_arguments, _stage),
     ):
-        description = f"{summary.capitalize()}."
-        subparser = actions.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        subparser = add_command(actions, name, summary)
         subparser.set_defaults(action=action)
         arguments(subparser)
 
@@ -107,7 +106,7 @@ def _stage_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("base", metavar="BASE", help="the revision before the refactor")
     add("head", metavar="HEAD", nargs="?", default="HEAD", help="the finished refactor; default: HEAD")
-    add("--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder")
+    add_repo(parser)
     what = parser.add_mutually_exclusive_group(required=True).add_argument
     what("--list", action="store_true", help="list the checks that could be left out, and run nothing")
     what(

@@ -2,9 +2,8 @@
 
 import argparse
 import os
-from pathlib import Path
 
-from tieout.cli.console import Exit, Progress, emit, say
+from tieout.cli.console import Exit, Progress, add_repo, emit, say
 from tieout.errors import TieoutError
 
 
@@ -19,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--reason", metavar="TEXT", help="why they are acceptable; every report shows it")
     add("--prune", action="store_true", help="remove the waivers that match no finding")
     add("--base", metavar="BASE", help="what was given to `tieout check`: a revision, A..B or A...B")
-    add("--repo", type=Path, default=Path(), metavar="DIR", help="default: the current folder")
+    add_repo(parser)
 
 
 def run(args: argparse.Namespace) -> int:
