@@ -15,8 +15,10 @@ from tieout.trees import Repository, Revision
 
 def released_findings(program, folder, case):
     command = [program, "check", case["base"], case["head"], "--repo", folder, "--format", "json", "--all"]
-    found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["findings"]
-    return [each for each in found if each["rule"].startswith("check-")]
+    report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    if "intent" in report:
+        raise SystemExit(f"{program} is later than version 0.1")
+    return [each for each in report["findings"] if each["rule"].startswith("check-")]
 
 
 def lines(span):
@@ -68,8 +70,8 @@ def main():
         alarms = [each for each in found if each["severity"] != "note"]
         for alarm, fate in fates(alarms, base, head) if alarms else ():
             tally.update(["alarms", fate])
-            if fate == "still an alarm":
-                print(f"{case['id']}: {alarm['message']}")
+            if fate in ("still an alarm", "now a note"):
+                print(f"{case['id']}: {fate}: {alarm['message']}")
     print("ids traced to their check:", share(tally["recovered"], tally["ids"]))
     for fate in ("waived", "now closed", "now a note", "still an alarm"):
         print(f"alarms {fate}:", share(tally[fate], tally["alarms"]))
