@@ -91,6 +91,14 @@ def test_it_waives_nothing_larger_and_nothing_else(case, waived):
     assert not all(finding.waiver for finding in check(case, CASES[waived][-1]).findings)
 
 
+def test_its_part_of_a_larger_finding_is_waived_and_the_rest_is_not():
+    assert len(check("two guards", []).findings) == 1
+    result = check("two guards", CASES["a guard"][-1])
+    shown = {finding.before.line: finding.waiver and finding.waiver.id for finding in result.findings}
+    assert (shown, result.verdict, result.ignored_waivers) == ({3: "c93c0cc8", 5: None}, "fail", ())
+    assert check("two guards", ["c93c0cc8", result.alarms[0].id]).verdict == "pass"
+
+
 def test_it_needs_a_reason_like_any_other():
     result = check("a guard", CASES["a guard"][-1], reason="")
     assert not any(finding.waiver for finding in result.findings)

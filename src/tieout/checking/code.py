@@ -42,6 +42,7 @@ def examine(
     retire: Sequence[str] = (),
     intent: Intent = _NOTHING_SAID,
     progress: Progress = lambda status: None,
+    apart: Sequence[Sequence[int]] = (),
 ) -> Examined:
     with room_to_work():
         inventory = Inventory(base, head, exclude, progress)
@@ -54,7 +55,7 @@ def examine(
             *weakening.find(inventory, successors, search),
         ]
         still_used = [f.before for _, f in others if f.rule == "leftover-reference" and f.before]
-        ledger = build(inventory, successors, intent, still_used, progress)
+        ledger = build(inventory, successors, intent, still_used, progress, apart)
     # Among the notes, the open items come first: they are what the reader has to settle.
     ranked = sorted(
         (*ledger.findings, *others),

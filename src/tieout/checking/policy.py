@@ -1,18 +1,19 @@
 """Read the project's policy from the base, and apply its severities and waivers to findings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
 from tieout import config as configuration
 from tieout.checking import waivers as waiving
+from tieout.checking.code import Examined
 from tieout.checking.rules import RULES as LEDGER_RULES
 from tieout.config import Config
 from tieout.errors import TieoutError, nearest
 from tieout.evidence import Finding, Waiver
 from tieout.filekinds import excluder
-from tieout.ledger.build import Entry
 from tieout.trees import Tree
 
 RULES = LEDGER_RULES | {
@@ -63,16 +64,27 @@ def _salvaged(base: Tree) -> Config:
     return _checked(kept, "")
 
 
-def carry_over(
-    waivers: dict[str, Waiver], found: Sequence[Finding], entries: Sequence[Entry], base: Tree, config: Config
-) -> tuple[dict[str, Waiver], dict[str, str]]:
+def with_released_ids(
+    examine: Callable[[Sequence[Sequence[int]]], Examined],
+    waivers: dict[str, Waiver],
+    base: Tree,
+    config: Config,
+) -> tuple[Examined, dict[str, Waiver], dict[str, str]]:
     """A waiver that matches no finding may have an id of version 0.1. See `released_ids.CarriedOver`."""
-    ids = {finding.id for finding in found}
+    examined = examine(())
+    ids = {finding.id for finding in examined.findings}
     if not (unmatched := {key: waiver for key, waiver in waivers.items() if key not in ids}):
-        return {}, {}
-    from tieout.checking import released_ids
+        return examined, {}, {}
+    from tieout.checking.released_ids import carry_over
 
-    return released_ids.carry_over(unmatched, entries, base, lambda waiver: objection(waiver, config))
+    objects = partial(objection, config=config)
+    carried = carry_over(unmatched, examined.entries, base, objects)
+    # That version grouped less. What it named becomes a finding of its own, and the rest is judged anew.
+    unwaived = [part for part in carried.parts if examined.entries[part[0]].finding not in waivers]
+    if unwaived:
+        examined = examine(unwaived)
+        carried = carry_over(unmatched, examined.entries, base, objects)
+    return examined, carried.waivers, carried.objections
 
 
 def ignored(

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -70,7 +71,8 @@ def check_trees(
     seen = git_states.view(base, head, config.exclude)
     stated = Intent(intent or config.intent, (*filter(None, [message]), *commit_messages(base, head)))
     retired = list(dict.fromkeys((*config.retire, *retire)))
-    ledger = examine(base, seen.head, config.exclude, retired, stated, progress)
+    examiner = partial(examine, base, seen.head, config.exclude, retired, stated, progress)
+    ledger, carried, objections = policy.with_released_ids(examiner, waivers, base, config)
     if contract and config.contract:
         progress("grading the contract")
     graded = joined.grade(base, head, config) if contract else None
@@ -81,7 +83,6 @@ def check_trees(
         *joined.contract_findings(graded, head),
         *joined.claim_findings(audited),
     )
-    carried, objections = policy.carry_over(waivers, found, ledger.entries, base, config)
     findings = policy.apply(found, config, undone.with_inherited(waivers | carried, reverts, config))
     findings = origins.of_shown(findings, base) if blame else findings
     waived = {finding.id for finding in findings if finding.waiver}

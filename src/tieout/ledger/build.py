@@ -1,6 +1,6 @@
 """Run the whole ledger: account for the old code, group what is open, decide, and explain."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -59,10 +59,11 @@ def build(
     intent: Intent,
     still_used: Collection[Span] = (),
     progress: Progress = lambda status: None,
+    apart: Sequence[Sequence[int]] = (),
 ) -> Ledger:
     """`still_used` are the places of deleted definitions that files outside the change refer to."""
     accounts, by_lines = account_for(inventory, successors, still_used, progress)
-    grouped = causes.group(accounts)
+    grouped = causes.group(accounts, apart)
     context = Context(inventory, intent, accounts, grouped)
     explainer, findings, reported = Explainer(accounts, context), [], dict[Account, str]()
     for cause in grouped:

@@ -24,16 +24,18 @@ class Cause:
         return next((each for each in self.accounts if "inherited part" not in each.signs), self.accounts[0])
 
 
-def group(accounts: Sequence[Account]) -> list[Cause]:
-    """`accounts` are all of them, in source order."""
+def group(accounts: Sequence[Account], apart: Sequence[Sequence[int]] = ()) -> list[Cause]:
+    """`accounts` are all of them, in source order. Each of `apart` numbers some that are a cause alone."""
     found: dict[Hashable, Cause] = {}
+    alone = [Cause([accounts[at] for at in each]) for each in apart]
+    taken = {account for cause in alone for account in cause.accounts}
     for account in accounts:
-        if account.is_open:
+        if account.is_open and account not in taken:
             key = account.before.file if "file deleted" in account.signs else account.cause
             found.setdefault(key, Cause([])).accounts.append(account)
-    for cause in found.values():
+    for cause in (*found.values(), *alone):
         cause.stretch = _stretch(cause.accounts)
-    return _join_repeats(_join_neighbours(found.values()))
+    return _join_repeats(_join_neighbours(found.values())) + alone
 
 
 def _stretch(accounts: list[Account]) -> Place | None:

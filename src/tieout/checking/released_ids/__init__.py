@@ -28,24 +28,33 @@ class CarriedOver(NamedTuple):
     """By the id of the finding that each now waives."""
     objections: dict[str, str]
     """For each released id that names a loss: why its waiver does not count, or nothing if it does."""
+    parts: list[list[int]]
+    """For each waiver that names only part of a finding, the numbers of the entries that it names."""
 
 
 class Named(NamedTuple):
     ids: list[str]
     is_whole: bool
     """They name all that the finding stands for, so they waive it."""
+    covered: dict[int, str] = {}
+    """By its number, each entry that one of them names whole, with that id."""
 
 
 def carry_over(
     waivers: Mapping[str, Waiver], entries: Sequence[Entry], base: Tree, objection: Callable[[Waiver], str]
 ) -> CarriedOver:
     """`waivers` are those that match no current id. A finding that needs several shows the least trusted."""
-    carried = CarriedOver({}, {})
-    for finding, (ids, is_whole) in translate(waivers, entries, base).items():
+    carried = CarriedOver({}, {}, [])
+    for finding, (ids, is_whole, covered) in translate(waivers, entries, base).items():
         listed = [waivers[key] for key in ids]
         counts = is_whole and not any(map(objection, listed))
         if counts:
             carried.waivers[finding] = max(listed, key=lambda each: each.self_added)
+        else:
+            parts = (
+                [at for at in covered if covered[at] == each.id] for each in listed if not objection(each)
+            )
+            carried.parts.extend(filter(None, parts))
         for each in listed:
             larger = f"what it names is now part of the finding {finding}; waive that"
             if carried.objections.get(each.id) != "":
@@ -55,27 +64,31 @@ def carry_over(
 
 def translate(ids: Collection[str], entries: Sequence[Entry], base: Tree) -> dict[str, Named]:
     """By the id of each current finding, the released ids that name some of it."""
-    by_path: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
+    by_path: dict[str, dict[int, Entry]] = defaultdict(dict)
+    for number, entry in enumerate(entries):
         if entry.finding:
-            by_path[entry.before.path].append(entry)
+            by_path[entry.before.path][number] = entry
+    covered: dict[str | None, dict[int, str]] = defaultdict(dict)
     named: dict[str, list[str]] = defaultdict(list)
     refused: set[str | None] = set()
     for path, data in base.read_many(by_path).items():
-        file, listed = parse(path, data), by_path[path]
+        file, listed = parse(path, data), list(by_path[path].values())
         lines = {line for each in listed for line in range(each.before.line, each.before.end_line + 1)}
         checks = alike_checks(file, lines) if file else {}
         waived = dict(_recover(ids, checks, listed))
         major = {place.lines[0] for places in checks.values() for place in places if not place.is_minor}
-        for entry in listed:
-            keys = [key for place, key in waived.items() if _covers(place, entry, listed)]
+        for number, entry in by_path[path].items():
+            if keys := [key for place, key in waived.items() if _covers(place, entry, listed)]:
+                covered[entry.finding][number] = keys[0]
             within = [key for place, key in waived.items() if entry.before.line in place.lines]
             named[entry.finding or ""] += keys or within
             if not keys and (
                 within or (entry.before.line in major and entry.before_text != entry.after_text)
             ):
                 refused.add(entry.finding)
-    found = {key: Named(sorted(set(keys)), key not in refused) for key, keys in named.items() if keys}
+    found = {
+        key: Named(sorted(set(keys)), key not in refused, covered[key]) for key, keys in named.items() if keys
+    }
     return _retired(ids, entries) | found
 
 
