@@ -42,9 +42,9 @@ def recovered(findings, base):
 def fates(alarms, base, head):
     """What becomes of each released alarm when all of them are waived."""
     waivers = [Waiver(each["id"], "meant", "benchmark", self_added=False) for each in alarms]
-    result = check_trees(base, head, contract=False, accepted=waivers)
+    result = check_trees(base, head, contract=False, blame=False, accepted=waivers)
     ignored = {waiver.id for waiver, _ in result.ignored_waivers}
-    loud = {finding.id for finding in result.findings if finding.is_alarm}
+    loud = {finding.id for finding in result.alarms}
     for alarm in alarms:
         place = alarm["before"]
         there = [e for e in result.ledger if e.before.path == place["path"] and e.before.line in lines(place)]
@@ -60,7 +60,7 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("--released", type=Path, required=True, help="the `tieout` program of version 0.1")
     args, tally = arguments.parse_args(), Counter()
-    for case in (each for name in ("dropped", "clean") for each in cases(name) if each["part"] != "test"):
+    for case in (each for name in ("dropped", "clean") for each in cases(name) if each["part"] == "development"):
         folder = clone(args.clones, case["repo"])
         base, head = (Revision(Repository(folder), case[side]) for side in ("base", "head"))
         found = [

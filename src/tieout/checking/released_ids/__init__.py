@@ -99,7 +99,7 @@ def released_id(*parts: str) -> str:
 def _recover(
     ids: Collection[str], checks: dict[tuple[str, ...], list[Place]], entries: Sequence[Entry]
 ) -> Iterator[tuple[Place, str]]:
-    """An ordinal counted the findings that read alike. A check inside a lost statement was none."""
+    """An ordinal counted the findings that read alike. A check lost with its statement was none."""
     tests = {
         place for places in checks.values() for place in places if place.kind in ("condition", "handler")
     }
@@ -114,6 +114,7 @@ def _recover(
                 place
                 for place in places
                 if not any(each.lines[-1] < place.lines[0] <= each.statement[-1] for each in lost)
+                or not _is_gone(place, entries)
             ]
             places = outermost if max(known) < len(outermost) else places
         yield from ((places[min(number, len(places) - 1)], key) for number, key in known.items())
