@@ -105,7 +105,11 @@ def row(title, plain, found):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--part", choices=("development", "test"), help="default: both together")
+    options.add_argument(
+        "--part",
+        choices=("development", "test"),
+        help="default: the ordinary commits of the test part, and the labelled cases of both",
+    )
     args = options.parse_args()
     print(
         "| Language | Ordinary commits alarmed | With a gap in the grammar | Losses | In the first three "
@@ -113,7 +117,8 @@ def main():
     )
     totals, pooled = defaultdict(int), defaultdict(lambda: ([], []))
     for language, title in TITLES.items():
-        plain, found = ordinary(args.clones, language, args.part), compared(args.clones, language, args.part)
+        plain = ordinary(args.clones, language, args.part or "test")
+        found = compared(args.clones, language, args.part)
         print(row(title, plain, found), flush=True)
         for name, count in plain.items():
             totals[name] += count

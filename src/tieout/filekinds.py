@@ -106,13 +106,13 @@ def suffix(path: str) -> str:
 
 
 def language_suffix(path: str, data: bytes) -> str:
-    """The file's suffix, or for a script with none the one that its shebang stands for."""
-    if (ending := suffix(path)) or not data.startswith(b"#!"):
+    """The file's suffix, or for a script whose suffix names no language the one that its shebang stands for."""
+    if (ending := suffix(path)) in _TOOLCHAIN_OF or ending in PARSED or not data.startswith(b"#!"):
         return ending
     words = re.findall(r"[a-z]+", data[:200].partition(b"\n")[0].decode(errors="replace"))
     return next(
         (_INTERPRETERS[word] for word in words if word in _INTERPRETERS),
-        "sh" if "sh" in words or "bash" in words else "script",
+        "sh" if "sh" in words or "bash" in words else ending or "script",
     )
 
 

@@ -31,6 +31,7 @@ SAME = [
     ("rb", "return a.total()", "a.total"),
     ("rb", "raise E.new('no') if a == nil\nb", 'raise E, "no" if a.nil?\nb'),
     ("rb", "raise E unless a\nb", "a or raise E\nb"),
+    ("rb", "while true\n  break if g\nend", "loop do\n  break if g\nend"),
     ("rb", "g(:to => b)", "g to: b"),
     ("rb", "g(<<~A)\n  one\nA", "g(<<~B)\n      one\nB"),
     ("php", "if (is_null($a)) { return; } g(array(1));", "if ($a === NULL): return; endif; \\g([1]);"),
@@ -75,6 +76,10 @@ DIFFERENT = [
     ("sh", "g || exit 1", "g || (exit 1)"),
     ("sh", "g || true", "g"),
     ("sh", "g 2>/dev/null", "g >/dev/null"),
+    ("sh", 'g "${a%%]*}"', 'g "${a%%]?}"'),
+    ("sh", "g $((10#$a + 0x$b))", "g $((10#$a + 0+$b))"),
+    ("sh", 'g "${a:$b:1}"', 'g "${a:$c:1}"'),
+    ("kt", "val c = g()\nset(b, c)", "val c = g()\nget(b, c)"),
     ("sh", "g &", "g"),
     ("sh", "mkdir a\ncd a", "cd a\nmkdir a"),
     ("sh", "export A=1", "A=1"),
@@ -120,8 +125,9 @@ def test_a_new_name_for_the_same_code_is_closed(path, before, after):
     assert open_items({path: before}, {path: after}) == []
 
 
-def test_a_script_with_no_suffix_is_read_by_its_shebang():
-    found = ledger({"bin/go": "#!/bin/sh\ncd a || exit\nrm b\n"}, {"bin/go": "#!/bin/sh\nrm b\n"})
+@pytest.mark.parametrize("path", ["bin/go", "debian/go.postinst"])
+def test_a_script_is_read_by_its_shebang(path):
+    found = ledger({path: "#!/bin/sh\ncd a || exit\nrm b\n"}, {path: "#!/bin/sh\nrm b\n"})
     assert (found.by_lines, next(each.kind for each in found.entries if each.open)) == ({}, "guard")
 
 
@@ -165,13 +171,14 @@ def test_a_use_of_what_a_deleted_file_held_is_a_leftover(files, user, stale):
             {"a/Pay.java": "package a;\nclass Pay {}", "b/B.java": "import a.Pay;\nclass B { Pay pay; }"},
             {"a/Pay.java": None, "a/Pay.kt": "package a\nclass Pay"},
         ),
+        ({"a.php": "<?php $pay_desk = 1;", "b.php": "<?php g($pay_desk);"}, {"a.php": "<?php"}),
         ({"a.sh": "PAY_DESK=1\ng\n", "b.sh": 'echo "${PAY_DESK}"'}, {"a.sh": "g\n"}),
         (
             {"a.rb": "class A\n  def pay_desk = 1\n  def f = pay_desk\nend"},
             {"a.rb": "class A\n  attr_reader :pay_desk\n  def f = pay_desk\nend"},
         ),
     ],
-    ids=["another package", "Java to Kotlin", "the environment", "a generated method"],
+    ids=["another package", "Java to Kotlin", "a variable", "the environment", "a generated method"],
 )
 def test_a_name_that_something_else_provides_is_no_leftover(before, after):
     assert [each for each in ledger(before, after).findings if each.rule == "leftover-reference"] == []

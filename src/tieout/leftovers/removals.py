@@ -141,7 +141,13 @@ def _can_be_named(unit: Unit) -> bool:
     """A field with no value is left out: uses of a field cannot be told apart without types."""
     is_field = unit.kind == "variable" and bool(unit.owner) and unit.code.kids[1] is NOTHING
     is_special = unit.name.startswith("__") or unit.name in ("default", "_")
-    return unit.is_definition and not (unit.is_test or is_field or is_special)
+    # Where every file sees all names, one that is only assigned is a script's own: `$id = 1`.
+    is_state = (
+        unit.kind == "variable"
+        and unit.code.text != "let"
+        and unit.file.language.linking.namespace is not None
+    )
+    return unit.is_definition and not (unit.is_test or is_field or is_special or is_state)
 
 
 def _is_hidden(old: Unit, new: Unit) -> bool:

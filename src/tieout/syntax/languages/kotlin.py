@@ -26,6 +26,8 @@ _RECENT = re.compile(
     rb'(?m)(\bval \w+: [^=\n]*)\n\s*field\b[^=\n]*(?==)|^[ \t]*context\(\w+: [^()\n]*\)$|(?<=[\s(])\$\$+(?=")'
 )
 _TYPES = re.compile(rb"(?<=\w)<([A-Z][\w.<>, ?*]*)>(?=\(| ?\{)")
+# After a `val`, the grammar takes a call of `set` or `get` for its accessor.
+_NO_ACCESSOR = re.compile(rb"(?m)^([ \t]*)[gs](?=et\((?!\w*(?:: [^)]*)?\)\s*[={:]))")
 _POSTFIX = ("navigation_expression", "call_expression", "index_expression")
 _FUNCTIONS = ("function_declaration", "anonymous_function", "getter", "setter", "secondary_constructor")
 
@@ -33,6 +35,7 @@ _FUNCTIONS = ("function_declaration", "anonymous_function", "getter", "setter", 
 def _prepare(source: bytes) -> bytes:
     """Blank the syntax that the grammar lacks, and types that it would take for comparisons: `a<B>(c)`."""
     source = _TYPES.sub(lambda match: b" " * len(match[0]), source)
+    source = _NO_ACCESSOR.sub(rb"\1_", source)
     return _RECENT.sub(lambda match: (match[1] or b"").ljust(len(match[0])), source)
 
 

@@ -134,8 +134,8 @@ def _command(low: Lowering, node: Node, callee: Code, arguments: tuple[Code, ...
 
 
 def _is_each(low: Lowering, call: Node) -> bool:
-    """`rows.each { }` as a statement is a loop."""
-    is_each = low.name(call, "method") == "each" and low.name(call, "operator") == "."
+    """`rows.each { }` and `loop { }` as statements are loops."""
+    is_each = low.name(call, "operator") + low.name(call, "method") in (".each", "loop")
     has_block = call.child_by_field_name("block") and not call.child_by_field_name("arguments")
     return bool(is_each and has_block and call.parent and call.parent.type in _BODIES)
 
@@ -149,6 +149,10 @@ def _call(low: Lowering, node: Node) -> Code:
         target = low.make("list", closure, *names, text="tuple") if names[1:] else next(iter(names), NOTHING)
         body = values.statement(low.field(closure, "body"))
         low.variables = outer
+        if holder is NOTHING:
+            return low.make(
+                "loop", node, low.make("literal", node.children[0], text="true"), NOTHING, body, text="while"
+            )
         return low.make("loop", node, target, holder, body, text="each")
     arguments = (*low.inside(node.child_by_field_name("arguments")), *low.each(filter(None, [closure])))
     if named and (holder is NOTHING or (holder.kind, holder.text) == ("name", "self")):

@@ -14,6 +14,7 @@ from tieout.syntax.testing import Testing
 
 _BATS = re.compile(rb"""(?m)^[ \t]*(@test +(["']).*\2) *\{""")
 _POSITION = re.compile(rb"\$\{?([1-9])")
+_TRIM = re.compile(rb"""(\$\{\w+[%#]+)[^{}$"'`\\\n]+(?=\})""")
 _SHIFT = re.compile(rb"\bshift\b")
 _OPERATORS = {"=": "==", "-a": "and", "-o": "or", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _OPERATORS |= {"-eq": "===", "-ne": "!=="}
@@ -23,9 +24,10 @@ _EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expressi
 
 
 def _prepare(source: bytes) -> bytes:
-    """Make a function of each test of Bats, and respell what the grammar lacks: `! {`, `10#$a`, `${a:$b}`."""
+    """Make a function of each test of Bats, and respell what the grammar lacks: `! {`, `10#$a`, `${a%]}`."""
     source = source.replace(b"! {", b"  {")
-    source = re.sub(rb"(?<=\d)#(?=\$)", b"+", source)
+    source = re.sub(rb"(?<=\d)[#x](?=\$)", b"+", source)
+    source = _TRIM.sub(lambda match: match[1].ljust(len(match[0]), b"_"), source)
     source = re.sub(rb"(\$\{\w+:)\$(?=\w)", rb"\1_", source)
     return _BATS.sub(lambda match: match[0].replace(match[1], b"()".rjust(len(match[1]), b"_")), source)
 
@@ -442,7 +444,7 @@ LANGUAGE = Language(
     linking=Linking(
         targets=lambda code, importer, project: (),
         namespace=b"",
-        # A variable that nothing sets may come from the environment.
+        # Any expansion will do, since a variable that nothing sets may come from the environment.
         bindings=(
             rb"\bNAME *\(\)",
             rb"\b(function|alias) NAME\b",
