@@ -12,7 +12,7 @@ from tieout.ledger.parts import Parts
 
 _NOUNS = {"value": "assignment", "write": "assignment", "jump": "exit", "return": "returned value"}
 LOGGING = re.compile(
-    rb"(?i)(await )?([\w.()]*(log(ger|ging)?|console|tracing|klog|zap)(\(\))?(\.|::|->)\w+"
+    rb"(?i)(await )?([\w.()$@>-]*(log(ger|ging)?|console|tracing|klog|zap|timber)(\(\))?(\.|::|->)\w+"
     rb"|\w*print\w*|\w*log[fs]?|_?log_\w+|echo|puts|debug|trace|info|warn(ing)?|error"
     rb"|fmt\.\w*print\w*|\w+\.(debug|info|warn(ing)?|trace)\w?)!?[( ]"
 )
