@@ -72,9 +72,7 @@ def main():
         speed(clone(args.clones, args.repo), args.n)
         return
     seen = Counter(is_seen_restored(args.clones, case) for case in cases("dropped", args.part))
-    print(
-        f"Restorations recognised, of the losses that a finding hits: {share(seen[True], seen[True] + seen[False])}"
-    )
+    print(f"Restorations recognised, of the losses listed: {share(seen[True], seen[True] + seen[False])}")
 
 
 if __name__ == "__main__":

@@ -81,6 +81,14 @@ def test_a_loss_is_restored_where_its_text_is_back_among_its_neighbours(
     assert missing(report) == ([] if is_restored else [(lost, "bank.py")])
 
 
+def test_a_call_is_restored_when_its_name_is_back_there_with_other_arguments(repo, history):
+    old = WHOLE + "    notify_owner(account, amount)\n"
+    repo.commit({"bank.py": old})
+    lost = repo.commit({"bank.py": WHOLE})
+    later = repo.commit({"bank.py": old.replace("(account, amount)\n", "(account.owner)\n")})
+    assert finding_of(history().json, lost)["restored_in"] == later
+
+
 def test_a_loss_is_followed_to_a_moved_file_and_ends_with_its_function(repo, history, lost):
     repo.commit({"bank.py": None, "money/bank.py": LOST + FILLER})
     assert missing(history().json) == [(lost, "money/bank.py")]

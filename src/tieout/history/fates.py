@@ -44,14 +44,14 @@ class _Waiting:
     def __init__(self) -> None:
         self._traces: dict[Key, Trace] = {}
         self._by_line: dict[str, list[Key]] = defaultdict(list)
-        self._by_token: dict[str, list[Key]] = defaultdict(list)
+        self._by_token: dict[str, list[tuple[Key, str]]] = defaultdict(list)
 
     def add(self, key: Key, trace: Trace) -> None:
         self._traces[key] = trace
         for line in trace.lines:
             self._by_line[line].append(key)
-        if trace.item:
-            self._by_token[max(trace.item.split(), key=len)].append(key)
+        for item in trace.items:
+            self._by_token[max(item.split(), key=len)].append((key, item))
 
     def candidates(self, difference: Difference) -> Iterator[tuple[Key, Trace, str]]:
         """Each with a file that gains its text, where the commit does not only move that text."""
@@ -63,8 +63,7 @@ class _Waiting:
             keys = {key for line in fresh for key in self._by_line.get(line, ())}
             keys = {key for key in keys if self._traces[key].is_most(fresh & self._traces[key].lines)}
             for token in self._by_token.keys() & text.split():
-                items = ((key, self._traces[key].item) for key in self._by_token[token])
-                keys |= {key for key, item in items if item in text and is_gained(item)}
+                keys |= {key for key, item in self._by_token[token] if item in text and is_gained(item)}
             for key in keys:
                 trace = self._traces[key]
                 # With nothing to mark the place, only its own file can be told from a look-alike.

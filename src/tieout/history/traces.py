@@ -1,5 +1,6 @@
 """How to recognise lost code in a later version: its own text, among the lines that were near it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,14 +17,16 @@ _NEAR, _TOUCHING = 15, 3
 """How far from them, in lines, a rare text and a common one may stand."""
 _LONG = 120
 """Lines that hold this many characters are recognised anywhere."""
+_LONG_NAME = re.compile(r"\w*[a-zA-Z][_A-Z]\w{4,}")
+"""Of two words or more. A plain word may be part of any message."""
 
 
 class Trace(NamedTuple):
     finding: str
     paths: tuple[str, ...]
     """Where the code around it stood after the commit, and before."""
-    item: str
-    """The lost item alone, such as one operand. Empty if its file has that text in many places."""
+    items: tuple[str, ...]
+    """The lost item alone, unless its file had that text in many places; and a name of it that left the file."""
     lines: frozenset[str]
     """The lines of the finding that went."""
     is_rare: bool
@@ -34,14 +37,11 @@ class Trace(NamedTuple):
     function: str
     """The name of the function that it is missing from, as a token. Empty if the commit left none."""
 
-    def sightings(self, text: Text) -> tuple[int, int]:
-        """How often the item stands among its neighbours, and how often most of its lines do."""
-        if not (items := list(text.find(self.item)) if self.item else []) and self.lines.isdisjoint(
-            text.counts
-        ):
-            return 0, 0
+    def sightings(self, text: Text) -> list[int]:
+        """How often each of `items` stands among its neighbours, and how often most of its lines do."""
         marks = [index for index, line in enumerate(text.lines) if line in self.neighbours]
-        return sum(self._is_near(at, at, marks, _NEAR) for at in items), sum(self._stretches(text, marks))
+        items = (sum(self._is_near(at, at, marks, _NEAR) for at in text.find(item)) for item in self.items)
+        return [*items, sum(self._stretches(text, marks))]
 
     def is_most(self, lines: frozenset[str] | set[str]) -> bool:
         return bool(lines) and 3 * sum(map(len, lines)) >= 2 * sum(map(len, self.lines))
@@ -84,7 +84,7 @@ def of(result: Result, base: Tree, head: Tree, difference: Difference) -> list[T
             Trace(
                 finding.id,
                 tuple(dict.fromkeys(span.path for span in (after, before) if span)),
-                item if has_word(item) and 0 < occurrences(item, old.joined) <= 2 else "",
+                tuple(_signs(item, old, new)),
                 lines,
                 any(old.counts[line] <= 2 for line in lines),
                 tuple(dict.fromkeys(line for _, line in sorted(around) if line not in own)),
@@ -99,6 +99,16 @@ def _item(finding: Finding, entries: Sequence[Entry]) -> str:
     """The one that the message quotes, less a word that was cut short."""
     text = next((each.before_text for each in entries if f"`{each.before_text}`" in finding.message), "")
     return normal(text.removesuffix("...")).rpartition(" ")[0] if text.endswith("...") else normal(text)
+
+
+def _signs(item: str, old: Text, new: Text) -> Iterator[str]:
+    if has_word(item) and 0 < occurrences(item, old.joined) <= 2:
+        yield item
+    # `repo.branch_exists(name)` is back as `self.repo.branch_exists(target)`.
+    names = (f" {name}" for name in item.split() if _LONG_NAME.fullmatch(name))
+    gone = [name for name in names if occurrences(name, old.joined) and not occurrences(name, new.joined)]
+    if gone and new.raw:
+        yield max(gone, key=len)
 
 
 def _within(text: Text, span: Span) -> list[str]:
