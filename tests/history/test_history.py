@@ -96,6 +96,21 @@ def test_a_loss_is_followed_to_a_moved_file_and_ends_with_its_function(repo, his
     assert lost not in dict(missing(history().json))
 
 
+def test_a_guard_that_runs_too_late_is_missing_until_it_moves(repo, history):
+    repo.commit({"bank.py": WHOLE})
+    late = repo.commit({"bank.py": LOST + GUARD})
+    assert missing(history().json) == [(late, "bank.py")]
+    repo.commit({"bank.py": WHOLE})
+    assert late not in dict(missing(history().json))
+
+
+def test_a_finding_whose_text_moved_to_another_file_is_not_called_missing(repo, history):
+    repo.commit({"bank.py": WHOLE})
+    moved = repo.commit({"bank.py": LOST, "api.py": "def handle(request, account, amount):\n" + GUARD})
+    report = history().json
+    assert (finding_of(report, moved)["rule"], missing(report)) == ("check-dropped", [])
+
+
 def test_a_waived_loss_is_not_listed_as_missing(repo, history, lost):
     key = finding_of(history().json, lost)["id"]
     repo.git("commit", "--amend", "-m", f"Allow overdrafts\n\nTieout-Waive: {key} they are allowed now")

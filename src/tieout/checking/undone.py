@@ -78,16 +78,15 @@ def _by_commit(recent: Recent) -> dict[str, list[Removal]]:
     taken = set[tuple[str, int]]()
     for removal in recent.removals:
         # Two commits added the same lines if one is a cherry-pick of the other.
-        if not taken.issuperset(lines := {(removal.path, line) for line in removal.lines}):
+        if removal.is_back and not taken.issuperset(lines := {(removal.path, n) for n in removal.lines}):
             found.setdefault(removal.commit, []).append(removal)
-            taken |= lines if removal.is_back else set()
+            taken |= lines
     return {commit: each for commit, each in found.items() if _is_undone(each, recent.edited[commit])}
 
 
 def _is_undone(removals: Sequence[Removal], edited: int) -> bool:
     """A stale copy undoes a commit in most files that both edit. Whoever builds on it takes back a detail."""
-    back = [each for each in removals if each.is_back]
-    return 2 * len(back) >= edited or any(each.replaced > 1 for each in back)
+    return 2 * len(removals) >= edited or any(each.replaced > 1 for each in removals)
 
 
 def _says_so(message: str, commit: Commit, texts: Sequence[str], recent: Collection[str]) -> bool:

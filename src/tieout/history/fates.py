@@ -94,9 +94,18 @@ class Tip:
         for moved in [path] if is_there else self._by_name.get(posixpath.basename(path), [])[:10]:
             now = self._text(self._tree.commit, moved)
             left = [line for line in marks if line in now.counts]
-            is_back = any(a > b for a, b in zip(trace.sightings(now), trace.sightings(then), strict=True))
             is_alike = left and 2 * len(left) >= len(marks) and occurrences(trace.function, now.joined)
-            if is_alike and trace.replacement <= now.counts.keys() and not is_back:
+            if is_alike and trace.replacement <= now.counts.keys() and not _may_be_back(trace, then, now):
                 line = now.lines.index(left[0]) + 1
                 return Pin(Span(moved, line, line), now.raw[line - 1], now.raw[line - 1])
         return None
+
+
+def _may_be_back(trace: Trace, then: Text, now: Text) -> bool:
+    if any(a > b for a, b in zip(trace.sightings(now), trace.sightings(then), strict=True)):
+        return True
+    # A guard that ran too late never left the file. It is mended by moving it.
+    standing = {line for line in trace.lines if then.counts[line] == 1}
+    known = standing.union(line for line in trace.neighbours if then.counts[line] == now.counts[line])
+    before, after = ([line for line in text.lines if line in known] for text in (then, now))
+    return bool(standing) and before != after

@@ -131,7 +131,7 @@ def _missing(ranked: Sequence[_Ranked], restored: dict[fates.Key, str], tip: fat
         is_likely = finding.rule in _MAY_BE_MISSING and (finding.is_alarm or each.score >= _LEAST_SCORE)
         is_meant = finding.waiver or re.match(r"(?i)\W*revert", each.step.subject)
         is_told = len(others) >= _MOST_OF_ONE_COMMIT or any(overlap(f.before, finding.before) for f in others)
-        if not is_likely or is_meant or is_told or each.key in restored:
+        if not (is_likely and each.trace.is_gone) or is_meant or is_told or each.key in restored:
             continue
         if place := tip.lacking(each.step.commit, each.trace):
             others.append(finding)

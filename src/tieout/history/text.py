@@ -27,7 +27,7 @@ def has_word(line: str) -> bool:
 
 def occurrences(needle: str, text: str) -> int:
     """Of whole tokens: `x < 3` is not in `x < 30`."""
-    return f"{text} ".count(f"{needle} ")
+    return text.count(f"{needle} ") + text.endswith(needle)
 
 
 class Text:

@@ -15,6 +15,8 @@ _NEIGHBOURS = 6
 """How many lines on each side mark a place."""
 _NEAR, _TOUCHING = 15, 3
 """How far from them, in lines, a rare text and a common one may stand."""
+_SHORT = 8
+"""An item of so few characters, such as `span`, may stand in any line."""
 _LONG = 120
 """Lines that hold this many characters are recognised anywhere."""
 _LONG_NAME = re.compile(r"\w*[a-zA-Z][_A-Z]\w{4,}")
@@ -26,7 +28,7 @@ class Trace(NamedTuple):
     paths: tuple[str, ...]
     """Where the code around it stood after the commit, and before."""
     items: tuple[str, ...]
-    """The lost item alone, unless its file had that text in many places; and a name of it that left the file."""
+    """The lost item alone, unless its file had that text in many places; a name of it that left the file."""
     lines: frozenset[str]
     """The lines of the finding that went."""
     is_rare: bool
@@ -36,6 +38,8 @@ class Trace(NamedTuple):
     """The lines that the commit wrote in its place."""
     function: str
     """The name of the function that it is missing from, as a token. Empty if the commit left none."""
+    is_gone: bool
+    """Its text left the code. If it only moved or changed its meaning, text cannot show it missing."""
 
     def sightings(self, text: Text) -> list[int]:
         """How often each of `items` stands among its neighbours, and how often most of its lines do."""
@@ -71,27 +75,34 @@ def of(result: Result, base: Tree, head: Tree, difference: Difference) -> list[T
     entries: dict[str | None, list[Entry]] = {}
     for entry in result.ledger:
         entries.setdefault(entry.finding, []).append(entry)
+    added = {path: "".join(lines) for path, lines in difference.gained.items()}
     found = []
     for finding, before in losses:
-        old, after = olds[before.path], finding.after
-        own = set(filter(has_word, _within(old, before)))
-        lines = frozenset(own & lost.keys() or own)
+        after = finding.after
+        old, new = olds[before.path], news[(after or before).path]
         held = [each for each in entries.get(finding.id, ()) if overlap(each.before, before)]
-        item, new = _item(finding, held), news[(after or before).path]
+        own, item = set(filter(has_word, _within(old, before))), _item(finding, held)
+        count = occurrences(item, old.joined) if has_word(item) else 0
+        went = count - occurrences(item, news[before.path].joined) if count else 0
+        moved = sum(occurrences(item, text) for path, text in added.items() if went and path != before.path)
+        # What is bypassed still stands where it did. It is missing from the new path.
+        is_bypassed = finding.rule == "check-bypassed"
+        lines = frozenset(own if is_bypassed else own & lost.keys())
+        is_telling = 0 < count <= 2 and (went > 0 or is_bypassed) and len(item) > _SHORT
         names = (normal((each.after_function or each.function).rpartition(".")[2]) for each in held[:1])
         around = [*(_around(new, after) if after else ()), *_around(old, before)]
-        found.append(
-            Trace(
-                finding.id,
-                tuple(dict.fromkeys(span.path for span in (after, before) if span)),
-                tuple(_signs(item, old, new)),
-                lines,
-                any(old.counts[line] <= 2 for line in lines),
-                tuple(dict.fromkeys(line for _, line in sorted(around) if line not in own)),
-                frozenset(_within(new, after) if after else ()).intersection(gained),
-                next((name for name in names if name and occurrences(name, new.joined)), ""),
-            )
+        trace = Trace(
+            finding=finding.id,
+            paths=tuple(dict.fromkeys(span.path for span in (after, before) if span)),
+            items=(*[item] * is_telling, *_vanished_name(item, old, new)),
+            lines=lines,
+            is_rare=any(old.counts[line] <= 2 for line in lines),
+            neighbours=tuple(dict.fromkeys(line for _, line in sorted(around) if line not in own)),
+            replacement=frozenset(_within(new, after) if after else ()).intersection(gained),
+            function=next((name for name in names if name and occurrences(name, new.joined)), ""),
+            is_gone=is_bypassed or (went > moved if count else bool(lines)),
         )
+        found.append(trace)
     return found
 
 
@@ -101,10 +112,8 @@ def _item(finding: Finding, entries: Sequence[Entry]) -> str:
     return normal(text.removesuffix("...")).rpartition(" ")[0] if text.endswith("...") else normal(text)
 
 
-def _signs(item: str, old: Text, new: Text) -> Iterator[str]:
-    if has_word(item) and 0 < occurrences(item, old.joined) <= 2:
-        yield item
-    # `repo.branch_exists(name)` is back as `self.repo.branch_exists(target)`.
+def _vanished_name(item: str, old: Text, new: Text) -> Iterator[str]:
+    """`repo.branch_exists(name)` may come back as `self.repo.branch_exists(target)`."""
     names = (f" {name}" for name in item.split() if _LONG_NAME.fullmatch(name))
     gone = [name for name in names if occurrences(name, old.joined) and not occurrences(name, new.joined)]
     if gone and new.raw:
