@@ -56,7 +56,7 @@ _DATA = _listed(
     "lock sum mod log out snap snapshot golden expected stderr stdout patch diff map po pot mo resx xlf "
     "strings arb csproj props targets sln slnx pbxproj iml example sample pem crt key pub api pyi css "
     "scss sass less svg png jpg jpeg gif ico webp pdf ttf otf woff woff2 zip gz tar jar whl bin db sqlite "
-    "mp3 mp4 wav wasm"
+    "mp3 mp4 wav wasm neon resw"
 )
 _BUILD_FILES = re.compile(r"(?i)(gnu)?makefile|dockerfile|containerfile|justfile|rakefile|jenkinsfile")
 _INTERPRETERS = {
@@ -106,7 +106,7 @@ def suffix(path: str) -> str:
 
 
 def language_suffix(path: str, data: bytes) -> str:
-    """The file's suffix, or for a script whose suffix names no language the one that its shebang stands for."""
+    """The file's suffix or, if that names no language, the one that its shebang stands for."""
     if (ending := suffix(path)) in _TOOLCHAIN_OF or ending in PARSED or not data.startswith(b"#!"):
         return ending
     words = re.findall(r"[a-z]+", data[:200].partition(b"\n")[0].decode(errors="replace"))

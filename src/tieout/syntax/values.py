@@ -129,14 +129,13 @@ def assignment(low: Lowering, node: Node, target: Code, value: Code, text: str =
     return low.make("block", node, *declared, arms, text="flat")
 
 
-def closure_body(code: Code) -> Code:
-    """Nothing shows whether a closure's result is used. A last call is taken to be there for its effect."""
-    last = code.kids[-1] if code.kind == "block" and code.kids else code
-    return (
-        returned(code)
-        if _has_value(last) and last.kind != "call" and last.text != _TRIED
-        else statement(code)
-    )
+def closure_body(code: Code, is_used: bool) -> Code:
+    """Nothing shows whether a closure's result matters. It is taken to if the last expression does nothing
+    else, or if that is its only one and the value of the call that takes the closure `is_used`."""
+    kids = code.kids if code.kind == "block" else (code,)
+    last = kids[-1] if kids else NOTHING
+    is_pure = _has_value(last) and last.kind != "call" and last.text != _TRIED
+    return returned(code) if is_pure or (is_used and len(kids) == 1) else statement(code)
 
 
 def beyond_closure(low: Lowering, node: Node, value: Code) -> Code:

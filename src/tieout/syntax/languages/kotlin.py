@@ -25,7 +25,7 @@ _TEMPLATE = re.compile(r"(?<!\\)\$([^\W\d]\w*)")
 _RECENT = re.compile(
     rb'(?m)(\bval \w+: [^=\n]*)\n\s*field\b[^=\n]*(?==)|^[ \t]*context\(\w+: [^()\n]*\)$|(?<=[\s(])\$\$+(?=")'
 )
-_TYPES = re.compile(rb"(?<=\w)<([A-Z][\w.<>, ?*]*)>(?=\(| ?\{)")
+_TYPES = re.compile(rb"(?<=\w)<([A-Z](?:[\w., ?*]|<[\w., ?*]*>)*)>(?=\(| ?\{)")
 # After a `val`, the grammar takes a call of `set` or `get` for its accessor.
 _NO_ACCESSOR = re.compile(rb"(?m)^([ \t]*)[gs](?=et\((?!\w*(?:: [^)]*)?\)\s*[={:]))")
 _POSTFIX = ("navigation_expression", "call_expression", "index_expression")
@@ -284,6 +284,24 @@ def _function(low: Lowering, node: Node, name: str = "") -> Code:
     return low.routine(node, name or receiver + low.text(own), read)
 
 
+def _is_used(closure: Node) -> bool:
+    """The call that takes it is no statement."""
+    holder = closure.parent
+    while holder and holder.type in (
+        "annotated_lambda",
+        "value_argument",
+        "value_arguments",
+        "call_expression",
+    ):
+        holder = holder.parent
+    return holder is not None and holder.type not in (
+        "block",
+        "lambda_literal",
+        "if_expression",
+        "when_entry",
+    )
+
+
 def _lambda(low: Lowering, node: Node) -> Code:
     def read() -> Parts:
         listed = child(node, "lambda_parameters")
@@ -292,7 +310,8 @@ def _lambda(low: Lowering, node: Node) -> Code:
             names = [low.make("name", node.children[0], text="it")]
         body = values.block(low, node, low.each(each for each in parts(node) if each != listed))
         return Parts(
-            tuple(low.make("parameter", each, each, NOTHING) for each in names), values.closure_body(body)
+            tuple(low.make("parameter", each, each, NOTHING) for each in names),
+            values.closure_body(body, _is_used(node)),
         )
 
     return low.routine(node, "", read)

@@ -339,7 +339,8 @@ LANGUAGE = Language(
     grammars={"": "tree_sitter_php:language_php"},
     spelling=Spelling(
         fail=b'throw new \\Error("tieout canary");',
-        fail_on_load=b'throw new \\Error("tieout canary");',
+        # Inside `<?php` this starts with a comment. After a `?>` it opens PHP again.
+        fail_on_load=b'/* <?php /**/ throw new \\Error("tieout canary");',
         idle_handler=b"catch (\\TieoutNever $passed) { throw $passed; }",
     ),
     constructors=("__construct",),

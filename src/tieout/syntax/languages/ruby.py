@@ -1,11 +1,12 @@
 """Ruby. A method returns its last expression, and a bare name that is no variable is a call."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from tieout.syntax import rules, values
-from tieout.syntax.language import Language, Lowering, parts, table
+from tieout.syntax.language import Language, Lowering, child, parts, table
 from tieout.syntax.linking import Linking, Project, Target, relative
 from tieout.syntax.model import NOTHING, Code, Parts
 from tieout.syntax.spelling import Spelling
@@ -15,6 +16,7 @@ _METHODS = ("method", "singleton_method")
 _CLOSURES = ("block", "do_block")
 _LOOPS = ("while", "until", "for", "while_modifier", "until_modifier")
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "do", "begin", "ensure")
+_IMPLICIT = re.compile(rb"""\b(_[12]\b|it\b(?! *["'{(]| do\b))""")
 _VISIBILITY = ("private", "protected", "public", "private_class_method", "module_function")
 
 
@@ -294,10 +296,34 @@ def _method(low: Lowering, node: Node) -> Code:
 def _closure(low: Lowering, node: Node) -> Code:
     def read() -> Parts:
         parameters, inner = tuple(_parameters(low, node)), node.child_by_field_name("body")
+        if not parameters:
+            used = (
+                match[0].decode() for match in _IMPLICIT.finditer(low.source, node.start_byte, node.end_byte)
+            )
+            names = (low.make("name", node.children[0], text=each) for each in sorted(set(used)))
+            parameters = tuple(low.make("parameter", each, each, NOTHING) for each in names)
         body = low.field(inner, "body") if inner and node.type == "lambda" else low(inner)
-        return Parts(parameters, values.closure_body(body))
+        return Parts(parameters, values.closure_body(body, node.type == "lambda" or _is_used(node.parent)))
 
     return low.routine(node, "", read)
+
+
+def _is_used(call: Node | None) -> bool:
+    holder = call.parent if call else None
+    return holder is not None and (holder.type not in _BODIES or parts(holder)[-1] == call)
+
+
+def _block_argument(low: Lowering, node: Node) -> Code:
+    """`&:name` is `{ it.name }`."""
+    symbol = child(node, "simple_symbol")
+    if symbol is None:
+        return low.whole(node)
+    given, method = low.make("name", node.children[0], text="it"), low.text(symbol)[1:]
+    call = low.make("call", node, low.make("attr", node, given, text=method))
+    body = values.closure_body(
+        values.is_null(given) if method == "nil?" else call, _is_used(node.parent and node.parent.parent)
+    )
+    return low.routine(node, "", lambda: Parts((low.make("parameter", given, given, NOTHING),), body))
 
 
 def _class(low: Lowering, node: Node) -> Code:
@@ -395,6 +421,7 @@ LANGUAGE = Language(
             "element_reference": rules.of("index"),
             "call": _call,
             "pair": _pair,
+            "block_argument": _block_argument,
             "splat_argument": rules.of("op", "..."),
             "hash_splat_argument": rules.of("op", "**"),
             "hash": rules.of("record"),

@@ -1,7 +1,9 @@
 """The POSIX shell and Bash. A command is a call whose value is its success, and `exit` raises."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -15,7 +17,6 @@ from tieout.syntax.testing import Testing
 _BATS = re.compile(rb"""(?m)^[ \t]*(@test +(["']).*\2) *\{""")
 _POSITION = re.compile(rb"\$\{?([1-9])")
 _TRIM = re.compile(rb"""(\$\{\w+[%#]+)[^{}$"'`\\\n]+(?=\})""")
-_SHIFT = re.compile(rb"\bshift\b")
 _OPERATORS = {"=": "==", "-a": "and", "-o": "or", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _OPERATORS |= {"-eq": "===", "-ne": "!=="}
 _READERS = ("read", "mapfile", "readarray", "getopts")
@@ -69,14 +70,19 @@ def _joined(low: Lowering, node: Node, pieces: Sequence[Code]) -> Code:
     return found.kids[0] if len(found.kids) == 1 else found
 
 
+@lru_cache(maxsize=8)
+def _shifts(source: bytes) -> list[int]:
+    return [match.start() for match in re.finditer(rb"\bshift\b", source)]
+
+
 def _variable(low: Lowering, node: Node) -> Code:
     """After a `shift`, `$1` is another value."""
     name = low.text(node)
     if name.isdigit() or name in "@*#":
-        holder = node
+        holder, places = node, _shifts(low.source)
         while holder.parent and holder.type != "function_definition":
             holder = holder.parent
-        shifts = len(_SHIFT.findall(low.source, holder.start_byte, node.start_byte))
+        shifts = bisect_left(places, node.start_byte) - bisect_left(places, holder.start_byte)
         name = f"${name}" + f" after {shifts} shifts" * bool(shifts)
     return low.make("name", node, text=name)
 
