@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import islice
 from textwrap import indent
 
 from tieout.syntax.model import NOTHING, Routine
@@ -19,7 +20,7 @@ _OPERATORS = {
 
 
 def faults(path, data, seed):
-    """For each kind that fits the file: the kind, the new content, and the lines of the loss."""
+    """For each kind that fits the file: the kind, the old and new content, and the lines of the loss."""
     file = parse(path, data)
     if file is None or file.errors:
         return
@@ -29,9 +30,32 @@ def faults(path, data, seed):
             found.setdefault(kind, []).append((lost, start, end, text))
     for kind, listed in found.items():
         lost, start, end, text = random.Random(f"{seed} {kind}").choice(listed)
-        span = file.span(lost.start, lost.end)
-        label = {"path": path, "line": span.line, "end_line": span.end_line}
-        yield kind, file.source[:start] + text.encode() + file.source[end:], label
+        after = file.source[:start] + text.encode() + file.source[end:]
+        yield kind, file.source, after, _label(file, lost)
+    yield from islice(_lesser_copies(file, found.get("flag", ())), 1)
+
+
+def _label(file, lost):
+    span = file.span(lost.start, lost.end)
+    return {"path": file.path, "line": span.line, "end_line": span.end_line}
+
+
+def _lesser_copies(file, refusals):
+    """A caller now prefers a copy of a Python function, which lacks one of its refusals."""
+    for test, *_ in refusals if file.language.name == "python" else ():
+        unit = next(
+            each for each in file.units if each.kind == "function" and each.start < test.start < each.end
+        )
+        guard = next(each for each in unit.code.parts.body.kids if each.start < test.start < each.end)
+        if not unit.owner:
+            copy = file.text(unit.start, guard.start) + "pass" + file.text(guard.end, unit.end)
+            copy = copy.replace(f"def {unit.name}(", "def quick_way(", 1)
+            head, call = "\n\ndef serve(job):\n", f"    return {unit.name}(job)\n"
+            choice = "    if job.is_quick:\n        return quick_way(job)\n"
+            before, after = (
+                file.source + each.encode() for each in (head + call, f"\n\n{copy}{head}{choice}{call}")
+            )
+            yield "lesser copy", before, after, _label(file, test)
 
 
 def _edits(file, unit):

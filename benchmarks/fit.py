@@ -1,7 +1,8 @@
 """Refit the ledger's weights on the development part, and write them to `tieout/ledger/weights.json`.
 
 Each change is a choice among its open causes and "nothing was lost". The weights make the right choice
-likeliest, with a penalty on their size. The figures that it prints hold each repository out in turn.
+likeliest, with a penalty on their size. Planted faults set only the weights of `features.FAULTS`, after the
+others are fixed. The figures that it prints hold each repository out in turn.
 """
 
 import json
@@ -13,11 +14,15 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.common import cases, parser, share
-from benchmarks.examples import examples
+from benchmarks.examples import examples, rewrites
 from tieout.ledger.decide import WEIGHTS
+from tieout.ledger.features import FAULTS
 
-IMPORTANCE = {"dropped": 1.0, "clean": 1.0, "ordinary": 1.0, "guard": 0.4, "fault": 0.3}
-PENALTY = 0.15
+IMPORTANCE = {"dropped": 1.0, "clean": 1.0, "ordinary": 1.0, "guard": 0.2, "rewrite": 0.3, "fault": 1.0}
+HARMLESS = ("clean", "ordinary", "rewrite")
+PENALTY, FAULT_PENALTY = 0.5, 0.1
+SHARING = 0.7
+"""The n accounts of a cause each count as n to the minus this power, so that size alone does not win."""
 ALARM_RATE = 0.06
 """The share of ordinary commits, and of clean refactors, that the threshold lets alarm."""
 FOLDS = 5
@@ -26,96 +31,87 @@ FOLDS = 5
 class Table:
     """One row for each account that may lead a cause."""
 
-    def __init__(self, listed, names):
-        self.examples = listed
-        rows = [
-            (e, c, row)
-            for e, each in enumerate(listed)
-            for c, cause in enumerate(each.causes)
-            for row in cause
-        ]
-        self.features = np.array([[row[0].get(name, 0.0) for name in names] for _, _, row in rows])
-        self.example = np.array([e for e, _, _ in rows])
-        self.is_loss = np.array([row[1] for _, _, row in rows])
-        self.starts = np.flatnonzero(np.diff([e * 10**6 + c for e, c, _ in rows], prepend=-1))
+    def __init__(self, listed):
+        causes = [(number, cause) for number, each in enumerate(listed) for cause in each.causes]
+        rows = [(number, len(cause), *row) for number, cause in causes for row in cause]
+        example, size, features, is_loss, _ = zip(*rows, strict=True)
+        self.names = [*sorted(set().union(*features).difference(FAULTS)), *FAULTS]
+        self.features = np.array([[each.get(name, 0.0) for name in self.names] for each in features])
+        self.example, self.is_loss = np.array(example), np.array(is_loss)
+        self.offset = -SHARING * np.log(size)
+        self.cause = np.repeat(np.arange(len(causes)), [len(cause) for _, cause in causes])
         self.sort = np.array([each.sort for each in listed])
-        self.is_positive = ~np.isin(self.sort, ("clean", "ordinary"))
+        self.fold = np.array([zlib.crc32(each.repo.encode()) % FOLDS for each in listed])
+        self.is_harmless = np.isin(self.sort, HARMLESS)
 
-    def leads(self, weights):
-        """The row of each cause that scores highest."""
-        scores = self.features @ weights
-        cause = np.searchsorted(self.starts, np.arange(len(scores)), side="right")
-        return np.lexsort((-scores, cause))[self.starts]
+    def total(self, values):
+        """Of each example."""
+        return np.bincount(self.example, values, len(self.sort))
+
+    def _best(self, features, offset, importance, penalty):
+        def cost(weights):
+            odds = np.exp(np.minimum(features @ weights + offset, 50))
+            whole, right = 1 + self.total(odds), self.total(odds * self.is_loss) + self.is_harmless + 1e-30
+            slope = (importance / whole)[self.example] - self.is_loss * (importance / right)[self.example]
+            value = importance @ np.log(whole / right) + (penalty * weights) @ weights
+            return value, (odds * slope) @ features + 2 * penalty * weights
+
+        return minimize(cost, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
 
     def fit(self, used):
-        count = len(self.examples)
+        """The weights, and the bias against "nothing was lost"."""
         importance = used * np.array([IMPORTANCE[each] for each in self.sort])
-        has_loss = np.bincount(self.example, self.is_loss, count) > 0
-        importance *= has_loss | ~self.is_positive
-        found, rows = np.zeros(self.features.shape[1] + 1), np.arange(len(self.example))
-        for _ in range(3):
-            features, example, is_loss = self.features[rows], self.example[rows], self.is_loss[rows]
-            weight = importance * ((np.bincount(example, is_loss, count) > 0) | ~self.is_positive)
-            loss = partial(_loss, features, example, is_loss, self.is_positive, weight)
-            found = minimize(loss, found, jac=True, method="L-BFGS-B").x
-            rows = self.leads(found[:-1])
-        return found[:-1], found[-1]
+        importance *= self.is_harmless | (self.total(self.is_loss) > 0)
+        usual, faults = np.hsplit(self.features, [-len(FAULTS)])
+        usual = np.column_stack([usual, np.ones(len(usual))])
+        penalty = np.append(np.full(usual.shape[1] - 1, PENALTY), 0)
+        first = self._best(usual, self.offset, importance * (self.sort != "fault"), penalty)
+        second = self._best(faults, self.offset + usual @ first, importance, FAULT_PENALTY)
+        return np.append(first[:-1], second), first[-1]
 
     def outcomes(self, weights, bias=0.0):
         """For each example: its best score, and the rank and the score of its loss."""
-        rows, count = self.leads(weights), len(self.examples)
-        scores, example = self.features[rows] @ weights + bias, self.example[rows]
-        best, of_loss = np.full(count, -np.inf), np.full(count, -np.inf)
+        scores = self.features @ weights + bias
+        order = np.lexsort((-scores, self.cause))
+        leads = order[np.unique(self.cause[order], return_index=True)[1]]
+        scores, example = scores[leads], self.example[leads]
+        best, of_loss = np.full((2, len(self.sort)), -np.inf)
         np.maximum.at(best, example, scores)
-        np.maximum.at(of_loss, example, np.where(self.is_loss[rows], scores, -np.inf))
-        rank = np.bincount(example, scores > of_loss[example], count) + 1
+        np.maximum.at(of_loss, example, np.where(self.is_loss[leads], scores, -np.inf))
+        rank = np.bincount(example, scores > of_loss[example], len(self.sort)) + 1
         return np.array([best, np.where(np.isfinite(of_loss), rank, np.inf), of_loss])
 
     def threshold(self, best):
-        return max(
-            np.quantile(best[self.sort == sort], 1 - ALARM_RATE, method="higher")
-            for sort in ("ordinary", "clean")
-        )
+        rates = (best[self.sort == sort] for sort in ("ordinary", "clean"))
+        return max(np.quantile(each, 1 - ALARM_RATE, method="higher") for each in rates)
 
     def held_out(self):
-        fold = np.array([zlib.crc32(each.repo.encode()) % FOLDS for each in self.examples])
-        found = np.zeros((3, len(fold)))
+        found = np.zeros((3, len(self.fold)))
         for each in range(FOLDS):
-            found[:, fold == each] = self.outcomes(*self.fit(fold != each))[:, fold == each]
+            found[:, self.fold == each] = self.outcomes(*self.fit(self.fold != each))[:, self.fold == each]
         return found
 
     def report(self, best, rank, of_loss):
         alarm = self.threshold(best)
         for sort in IMPORTANCE:
             own = self.sort == sort
-            if sort in ("clean", "ordinary"):
-                yield f"{sort}: alarmed {share((best[own] > alarm).sum(), own.sum())}"
-            else:
-                first, alarmed = (
-                    share((rank[own] <= 3).sum(), own.sum()),
-                    share((of_loss[own] > alarm).sum(), own.sum()),
-                )
-                yield f"{sort}: first three {first}, alarmed {alarmed}"
-
-
-def _loss(features, example, is_loss, is_positive, importance, guess):
-    odds = np.exp(np.minimum(features @ guess[:-1] + guess[-1], 50))
-    total = 1 + np.bincount(example, odds, len(importance))
-    right = np.where(is_positive, np.bincount(example, odds * is_loss, len(importance)) + 1e-30, 1)
-    slope = importance[example] * odds * (1 / total[example] - is_loss / right[example])
-    value = importance @ np.log(total / right) + PENALTY * guess[:-1] @ guess[:-1]
-    return value, np.append(slope @ features + 2 * PENALTY * guess[:-1], slope.sum())
+            alarmed = share(((best if sort in HARMLESS else of_loss)[own] > alarm).sum(), own.sum())
+            first = "" if sort in HARMLESS else f", first three {share((rank[own] <= 3).sum(), own.sum())}"
+            yield f"{sort}: alarmed {alarmed}{first}"
 
 
 def write(listed):
-    names = sorted({name for each in listed for cause in each.causes for row in cause for name in row[0]})
-    table = Table(listed, names)
+    table = Table(listed)
     print(*table.report(*table.held_out()), sep="\n")
     weights = table.fit(np.ones(len(listed)))[0].round(2)
     best, _, of_loss = table.outcomes(weights)
     alarm = round(table.threshold(best) + 0.01, 2)
     error = round(float(np.median(of_loss[(table.sort == "dropped") & (of_loss > alarm)])), 2)
-    fitted = {"weights": dict(zip(names, weights.tolist(), strict=True)), "alarm": alarm, "error": error}
+    fitted = {
+        "weights": dict(zip(table.names, weights.tolist(), strict=True)),
+        "alarm": alarm,
+        "error": error,
+    }
     WEIGHTS.write_text(json.dumps(fitted, indent=2) + "\n")
 
 
@@ -123,13 +119,8 @@ def main():
     clones = parser(__doc__).parse_args().clones
     jobs = [(sort, case) for sort in ("dropped", "clean", "ordinary") for case in cases(sort, "development")]
     with ProcessPoolExecutor() as pool:
-        write(
-            [
-                each
-                for found in pool.map(partial(examples, clones), *zip(*jobs, strict=True))
-                for each in found
-            ]
-        )
+        found = pool.map(partial(examples, clones), *zip(*jobs, strict=True))
+        write([*(each for listed in found for each in listed), *rewrites()])
 
 
 if __name__ == "__main__":

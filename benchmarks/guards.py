@@ -28,7 +28,7 @@ class Guard(NamedTuple):
 def _guards(tree, paths):
     for path, data in tree.read_many(paths).items():
         text = data.decode("latin-1")
-        for match in _GUARD.finditer(text):
+        for match in () if "DO NOT EDIT" in text[:500] else _GUARD.finditer(text):
             if (
                 ":=" not in match["test"]
                 and " let " not in match["test"]

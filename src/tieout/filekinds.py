@@ -200,7 +200,7 @@ def is_generated(data: bytes) -> bool:
     bundled = any(
         mark in data[:3000] for mark in (b"var __defProp =", b"__webpack_require__", b"var __create =")
     )
-    is_minified = len(data) > 20_000 and 2 * sum(n for n in map(len, data.split(b"\n")) if n > 1000) > len(
+    is_minified = len(data) > 20_000 and 3 * sum(n for n in map(len, data.split(b"\n")) if n > 1000) > len(
         data
     )
     return bundled or is_minified or bool(_MARKER.search(b"\n".join(comments)))

@@ -2,97 +2,8 @@
 
 import pytest
 
-from tests.ledger.changes import alarms
-
-CASES = "".join(f"    if key == '{k}':\n        {k} = value\n" for k in ("year", "month", "day"))
-GUARD = "  if (fresh !== stored) throw new Error('stale');\n"
-LOAD = "def _scan(row):\n    assert row.mapped\n    return row.name\ndef hook(row):\n    return _scan(row)\n"
-
-QUIET = {
-    "copies become a loop": (
-        "a.py",
-        "def f(xs, ys, zs):\n    xs.sort(key=age)\n    ys.sort(key=age)\n    zs.sort(key=age)\n",
-        "def f(xs, ys, zs):\n    for rows in (xs, ys, zs):\n        rows.sort(key=age)\n",
-    ),
-    "every case becomes one lookup": (
-        "a.py",
-        "def f(key, value):\n" + CASES,
-        "def f(key, value):\n    store(FIELDS.index(key), value)\n",
-    ),
-    "a script gains an entry point": (
-        "a.js",
-        GUARD,
-        "if (require.main === module) {\n" + GUARD + "}\n",
-    ),
-    "a slice becomes an index": (
-        "a.py",
-        "def f(s):\n    if s[:1] == '#':\n        return skip(s)\n",
-        "def f(s):\n    if s and s[0] == '#':\n        return skip(s)\n",
-    ),
-    "a flag becomes a question": (
-        "a.py",
-        "def f(job):\n    gone = job.poll()\n    if gone:\n        job.forget()\n        job.close()\n",
-        "def f(job):\n    if has_ended(job.pid):\n        job.forget()\n        job.close()\n",
-    ),
-    "a callback goes to another queue": (
-        "a.js",
-        "function f(node) { hooks.push(() => { node.update(); }); }",
-        "function f(node) { afterCommit(() => { node.update(); }); }",
-    ),
-    "an operand gets a name": (
-        "a.py",
-        "def f(self):\n    if self.is_off or self._db is not None:\n        return\n    self.open()\n",
-        "def f(self):\n    if self.is_off or self.runtime.is_ready:\n        return\n    self.open()\n",
-    ),
-    "a test of a separator becomes partition": (
-        "a.py",
-        "def f(kind):\n    return kind.split('/', 1) if '/' in kind else (kind, '')\n",
-        "def f(kind):\n    return kind.partition('/')[::2]\n",
-    ),
-    "in becomes hasOwn": (
-        "a.js",
-        "function f(args) { if ('file' in args) go(args); }",
-        "function f(args) { if (Object.hasOwn(args, 'file')) go(args); }",
-    ),
-    "an argument moves to a factory": (
-        "a.py",
-        "def f(url, auth):\n    Client().get(url, headers=auth)\n",
-        "def make(a):\n    return Client(headers=a)\ndef f(url, auth):\n    make(auth).get(url)\n",
-    ),
-    "a helper whose answer was matched is inlined": (
-        "a.rs",
-        "fn sift(m: &Msg) -> Fate { if m.is_late() { return Fate::Drop; } Fate::Keep }\n"
-        "fn take(m: Msg) { if let Fate::Drop = sift(&m) { return; } store(m); }",
-        "fn take(m: Msg) { if m.is_late() { return; } store(m); }",
-    ),
-    "a flag becomes its opposite": (
-        "a.py",
-        "def f(repo, skip_hooks):\n    if not skip_hooks:\n        run_hooks(repo)\n",
-        "def f(repo, with_hooks):\n    if with_hooks:\n        run_hooks(repo)\n",
-    ),
-    "a helper gives way to the built-in": (
-        "a.go",
-        "package a\nfunc min(a, b int) int { return a }\nfunc f() int { return min(1, 2) }\n",
-        "package a\nfunc f() int { return min(1, 2) }\n",
-    ),
-    "a style argument goes": (
-        "a.py",
-        "def f(text):\n    Label(text, css_class='wide')\n",
-        "def f(text):\n    Label(text)\n",
-    ),
-    "a helper with an assertion is renamed": ("a.py", LOAD, LOAD.replace("_scan", "scan")),
-    "a call no longer returns an error": (
-        "a_test.go",
-        "package a\nfunc TestA(t *testing.T) {\n\tn, err := count()\n\trequire.NoError(t, err)\n"
-        "\trequire.Equal(t, 2, n)\n}\n",
-        "package a\nfunc TestA(t *testing.T) {\n\tn := count()\n\trequire.Equal(t, 2, n)\n}\n",
-    ),
-    "a stored exception is now raised": (
-        "test_a.py",
-        "def test_a(out):\n    feed(out)\n    assert isinstance(out.exception(), BadFrame)\n",
-        "def test_a(out):\n    with pytest.raises(BadFrame):\n        feed(out)\n",
-    ),
-}
+from tests.ledger.changes import alarms, ledger
+from tests.ledger.refactorings import CASES, REFACTORINGS
 
 USABLE = (
     "def pick(lots, today, grace):\n    for held in lots:\n"
@@ -134,24 +45,17 @@ LOST = {
         "'day'",
     ),
     "an error is thrown away": (
-        *QUIET["a call no longer returns an error"][:2],
+        *REFACTORINGS["a call no longer returns an error"][:2],
         "package a\nfunc TestA(t *testing.T) {\n\tn, _ := count()\n\trequire.Equal(t, 2, n)\n}\n",
         "NoError",
     ),
 }
 
 
-@pytest.mark.parametrize("name", QUIET)
-def test_a_rewrite_is_quiet(name):
-    path, before, after = QUIET[name]
-    assert alarms({path: before}, {path: after}) == []
-
-
 @pytest.mark.parametrize("name", LOST)
-def test_a_loss_is_not(name):
+def test_a_loss_beside_a_look_alike_comes_first(name):
     path, before, after, lost = LOST[name]
-    (alarm,) = alarms({path: before}, {path: after})
-    assert lost in alarm.message
+    assert lost in ledger({path: before}, {path: after}).findings[0].message
 
 
 def test_a_message_shows_where_two_long_checks_differ():

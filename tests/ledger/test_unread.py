@@ -8,26 +8,28 @@ GUARDED = "def f(n):\n    if n < 0:\n        raise ValueError('n')\n    use(n)\n
 BARE = "def f(n):\n    use(n)\n"
 
 
+def test_a_file_too_large_is_unread_and_hides_no_other():
+    large = GUARDED + "# filler\n" * 250_000
+    found = ledger({"b.py": GUARDED, "a.py": GUARDED}, {"b.py": large, "a.py": BARE})
+    assert [(each.path, each.reason) for each in found.unread] == [("b.py", "larger than 2 MB")]
+    assert [finding.before.path for finding in found.findings if finding.is_alarm] == ["a.py"]
+
+
 @pytest.mark.parametrize(
     ("path", "before", "after", "reason"),
     [
-        ("cart.rb", "a = 1\n", "a = 2\n", "Ruby is not supported"),
-        (
-            "b.py",
-            GUARDED,
-            "def f(n):\n    if n < 0\n        raise ValueError('n')\n    use(n)\n",
-            "syntax error at line 2",
-        ),
-        ("b.py", GUARDED, "def f(n:\n" + GUARDED.partition("\n")[2], "syntax error at line 1"),
-        ("b.py", GUARDED, GUARDED + "# filler\n" * 250_000, "larger than 2 MB"),
-        ("b.js", "f(1)", "f(" * 400 + ")" * 400, "nested more than 120 levels deep"),
+        ("cart.lua", "a = 1\n", "a = 2\n", "there is no parser for .lua files"),
+        ("b.py", GUARDED, GUARDED.replace("0:", "0"), "the grammar cannot read line 2"),
+        ("b.py", GUARDED, GUARDED.replace("(n):", "(n:"), "the grammar cannot read line 1"),
+        ("b.js", "f(1)", "f(" * 400 + ")" * 400, None),
     ],
-    ids=["language", "syntax", "garbled", "size", "depth"],
+    ids=["language", "syntax", "garbled", "depth"],
 )
-def test_an_unreadable_file_raises_no_alarm_and_hides_no_other(path, before, after, reason):
+def test_what_cannot_be_parsed_is_open_and_hides_no_other_loss(path, before, after, reason):
     found = ledger({path: before, "a.py": GUARDED}, {path: after, "a.py": BARE})
-    assert [(each.path, each.reason) for each in found.unread] == [(path, reason)]
-    assert [finding.before.path for finding in found.findings if finding.is_alarm] == ["a.py"]
+    assert (found.unread, found.by_lines.get(path)) == ((), reason)
+    assert [finding.before.path for finding in found.findings] == ["a.py", path]
+    assert found.findings[0].is_alarm
 
 
 def test_a_syntax_error_away_from_the_change_is_harmless():

@@ -14,9 +14,6 @@ _RESTRUCTURES = re.compile(
     r"|rewr[io]t\w+|modulari[sz]\w+|decompos\w+|centrali[sz]\w+|reus\w+|factor\w*|rework\w*|port(ed)?)\b"
 )
 _CHANGES = re.compile(r"(?i)\W*(fix|bug|hotfix|feat|revert)")
-_REMOVES = re.compile(
-    r"(?i)\b(remov\w+|delet\w+|drop\w*|revert\w*|disabl\w+|allow\w*|stop|don'?t|do not|no longer)\b"
-)
 
 
 class Intent(NamedTuple):
@@ -37,10 +34,6 @@ class Intent(NamedTuple):
         return bool(subjects) and not any(
             _RESTRUCTURES.search(each) and not _CHANGES.match(each) for each in subjects
         )
-
-    @property
-    def is_for_removal(self) -> bool:
-        return self.kind != "refactor" and any(map(_REMOVES.search, self._subjects))
 
 
 def commit_messages(base: Tree, head: Tree) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ def examine(
             *weakening.find(inventory, successors, search),
         ]
         still_used = [f.before for _, f in others if f.rule == "leftover-reference" and f.before]
-        ledger = build(inventory, successors, intent, still_used, progress, apart)
+        ledger = build(inventory, successors, recent, intent, still_used, progress, apart)
     # Among the notes, the open items come first: they are what the reader has to settle.
     ranked = sorted(
         (*ledger.findings, *others),

@@ -37,6 +37,9 @@ class Place(NamedTuple):
     def lines(self) -> int:
         return self.file.line(max(self.start, self.end - 1)) - self.file.line(self.start) + 1
 
+    def holds(self, other: "Place") -> bool:
+        return self.file is other.file and self.start <= other.start < self.end
+
     @property
     def text(self) -> str:
         """On one line."""
@@ -66,12 +69,17 @@ class Account(Struct, eq=False):
     cause: Hashable = None
     """Open accounts with one cause are one finding."""
     signs: set[str] = field(default_factory=set)
-    """What matching saw, by the names of features."""
-    likeness: float = 0.0
+    """What matching saw: its sort, its fault and how it was edited. `features` reads them."""
+    restated: float = 0.0
+    """The share of a dropped item's words that stand in the new code of its function."""
     near: Place | None = None
     """Where the code around it now stands."""
     setting: tuple[str, ...] = ()
     """For an item that is still there, the new code that alters what it does. A waiver accepts only that."""
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status in ("dropped", "retired")
 
     @property
     def is_open(self) -> bool:

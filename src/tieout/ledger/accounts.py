@@ -69,7 +69,8 @@ class Accounts:
         item = match.item
         status: Status = "dropped" if match.fault == "dropped" else "changed"
         account = Account(noun(item), place(item.unit, item.code), status, after, holder=self._holder)
-        account.likeness, account.cause = match.likeness, item.test or item.code
+        account.cause = item.test or item.code
+        account.restated = match.restated
         account.setting = _setting(match) if match.fault != "dropped" else ()
         account.signs |= {match.fault, *self._sort(item), *(["replaced"] if match.is_replaced else [])}
         if test := item.test:
@@ -77,19 +78,19 @@ class Accounts:
             account.whole = place(item.unit, test.code) if is_whole and self._is_in(item, test) else None
             account.signs |= {"operand"} if not is_whole and match.fault == "dropped" else set()
             governed = [self._comparison.old.items[at] for at in test.governed[:MAX_LINES]]
-            if governed and all(LOGGING.match(each.unit.file.source, each.code.start) for each in governed):
-                account.signs.add("logging")
-            if is_whole and any(
-                each in self._matches and self._matches[each].fault == "widened" for each in governed
-            ):
+            if all(LOGGING.match(each.unit.file.source, each.code.start) for each in governed):
+                account.signs |= {"logging"} if governed or test.form == "if" else set()
+            if is_whole and any(map(self._outlives_its_test, governed)):
                 account.signs.add("unwrapped")
         account.cause = self._open_guard(item) or account.cause
         if match.fault == "dropped":
             account.cause = self._dropped_around(item) or account.cause
+            if self._is_unreachable(item):
+                account.signs.add("unreachable")
+                account.reason = "Its text is still there, but it can no longer run"
             yield from self._parts.of_dropped(item, account)
         elif match.fault == "altered":
             if isinstance(match.new, Item) and match.new.kind != item.kind:
-                account.signs.add("other effect")
                 account.reason = f"It is now a {noun(match.new)}"
             yield from self._parts.of_altered(match, account)
         else:
@@ -107,21 +108,33 @@ class Accounts:
         """It is still there, and what it protected is not protected."""
         return any(self._matches[each].fault == "unprotected" for each in test.items if each in self._matches)
 
+    def _is_unreachable(self, item: Item) -> bool:
+        """A whole `if` stands in the new function as it did, and the walk did not come to it."""
+        old, new = self._comparison.old, self._comparison.new
+        if item.test is None or item.test.form != "if" or item.unit is not old.unit or not new.skipped:
+            return False
+        text = old.unit.file.source[item.test.condition.start : item.test.condition.end]
+        return any(text in new.unit.file.source[each.start : each.end] for each in new.skipped)
+
+    def _outlives_its_test(self, item: Item) -> bool:
+        fault = self._matches[item].fault if item in self._matches else ""
+        return fault == "widened" or (fault == "altered" and item.kind == "raise")
+
     def _is_in(self, item: Item, test: Test) -> bool:
         return test.code.start <= item.code.start < test.code.end
 
     def _sort(self, item: Item) -> Iterator[str]:
-        yield f"is {item.kind}"
-        if item.test and item.test.exit and item.test.form != "choice":
-            yield "guard" if item.kind == "condition" else "exits"
-            if item.test.exit == "raise":
-                yield "refuses"
+        if item.kind in ("condition", "handler", "error check"):
+            yield "condition"
+        if item.kind == "condition" and item.test and item.test.exit and item.test.form != "choice":
+            yield "guard"
+        if item.test and item.test.exit == "raise" and item.test.form != "choice":
+            yield "refuses"
         if item.kind == "call" and LOGGING.match(item.unit.file.source, item.code.start):
             yield "logging"
-        if item.kind == "parameter" and any(part.kind == "call" for part in item.term.kids):
-            yield "is decorator"
-        if item.kind == "decorator" and item.code.kind == "other":
-            yield "modifier"
+        is_injected = item.kind == "parameter" and any(part.kind == "call" for part in item.term.kids)
+        if is_injected or (item.kind == "decorator" and item.code.kind != "other"):
+            yield "decorator"
 
     def _is_dropped(self, item: Item) -> bool:
         return item not in self._matches or self._matches[item].fault == "dropped"
@@ -156,6 +169,8 @@ class Accounts:
             account.reason = f"It is still there, but {shown} can now run without it"
         elif match.fault == "reversed":
             account.reason = "It is still tested, but with the other sign or another `and` or `or`"
+            # `skip_hooks` may have become `with_hooks`.
+            account.signs |= {"respelt part"} if self._comparison.renamed(item.term) != item.term else set()
         elif match.fault == "reordered":
             account.reason = (
                 f"It now comes after {shown}" if witness else "It now comes before a guard that it followed"
@@ -167,7 +182,8 @@ class Accounts:
             account.signs |= {"inherited part"} if isinstance(cause, Item) else set()
         else:
             is_refusal = item.kind == "raise" and guard is not None
-            is_local = match.fault == "swallowed" or (match.witness is not None and self._encloses(match))
+            # A script's statements are put under `if __name__ == "__main__":` with no harm.
+            is_local = match.fault == "swallowed" or (item.unit.kind != "statements" and self._encloses(match))
             account.cause = (self._holder, match.cause)
             account.reason = (
                 f"It is now inside the handler {shown}"
@@ -179,13 +195,11 @@ class Accounts:
                 account.before = place(guard.unit, guard.test.condition)
                 account.whole = place(guard.unit, guard.test.code)
                 account.signs |= {"guard", "refuses"}
-                account.cause = (
-                    guard.test if match.fault == "narrowed" and self._is_open(guard.test) else account.cause
-                )
+                account.cause = guard.test if self._is_open(guard.test) else account.cause
             account.signs |= {"enclosed"} if is_local else set()
 
     def _encloses(self, match: Match) -> bool:
-        assert match.new and match.witness
+        assert match.new
         return any(
             link.encloses and match.witness in link.items
             for link in islice(clauses(match.new.path), MAX_LINES)

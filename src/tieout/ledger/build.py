@@ -8,6 +8,7 @@ from msgspec import Struct
 from tieout.change.intent import Intent
 from tieout.change.inventory import Inventory, Progress
 from tieout.change.ranked import Ranked
+from tieout.change.recent import Recent
 from tieout.change.successors import Successors
 from tieout.evidence import Span
 from tieout.ledger import causes
@@ -56,6 +57,7 @@ class Ledger(NamedTuple):
 def build(
     inventory: Inventory,
     successors: Successors,
+    recent: Recent,
     intent: Intent,
     still_used: Collection[Span] = (),
     progress: Progress = lambda status: None,
@@ -64,8 +66,8 @@ def build(
     """`still_used` are the places of deleted definitions that files outside the change refer to."""
     accounts, by_lines = account_for(inventory, successors, still_used, progress)
     grouped = causes.group(accounts, apart)
-    context = Context(inventory, intent, accounts, grouped)
-    explainer, findings, reported = Explainer(accounts, context), [], dict[Account, str]()
+    context = Context(inventory, recent, intent, accounts, grouped)
+    explainer, findings, reported = Explainer(context), [], dict[Account, str]()
     for cause in grouped:
         decision = decide(cause, context, intent, fitted())
         findings.append(Ranked(decision.score, explainer.finding(decision)))

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 
 from tieout.ledger.account import MAX_LINES, Account, Place
 from tieout.syntax.words import names_in
 
 _REPEATED = 3
 _GAP = 3
-_GONE = ("dropped", "retired")
 
 
 class Cause:
@@ -18,6 +18,19 @@ class Cause:
         """The lines that went together, if they are few enough to show as one."""
         self.repeats = 1
         """In how many places the same edit was made."""
+
+    @cached_property
+    def sizes(self) -> Counter[Hashable]:
+        """How many of its accounts each function holds."""
+        return Counter(each.holder for each in self.accounts)
+
+    def around(self, lead: Account) -> Place:
+        """The statements that went or changed together with one of its accounts, if they fit in a finding."""
+        own = lead.before
+        for each in (self.stretch, lead.whole):
+            if each and each.holds(own) and each.span.end_line >= own.span.end_line:
+                return each
+        return own
 
     @property
     def origin(self) -> Account:
@@ -39,7 +52,7 @@ def group(accounts: Sequence[Account], apart: Sequence[Sequence[int]] = ()) -> l
 
 
 def _stretch(accounts: list[Account]) -> Place | None:
-    places = [each.whole or each.before for each in accounts if each.status in _GONE]
+    places = [each.whole or each.before for each in accounts if each.is_gone]
     if not places or any(each.file is not places[0].file for each in places):
         return None
     whole = places[0]._replace(start=min(each.start for each in places), end=max(each.end for each in places))
@@ -47,7 +60,7 @@ def _stretch(accounts: list[Account]) -> Place | None:
 
 
 def _is_gone(cause: Cause) -> bool:
-    return cause.stretch is not None and cause.origin.status in _GONE and "part" not in cause.origin.signs
+    return cause.stretch is not None and cause.origin.is_gone and "part" not in cause.origin.signs
 
 
 def _join_neighbours(causes: Iterable[Cause]) -> list[Cause]:
@@ -93,7 +106,7 @@ def _join_repeats(causes: list[Cause]) -> list[Cause]:
 def _edit(cause: Cause) -> Hashable:
     """The same decorator gone, or the same word replaced by the same other."""
     account = cause.origin
-    if account.status in _GONE:
+    if account.is_gone:
         return account.status, (cause.stretch or account.before).text
     if account.after is None or "altered" not in account.signs:
         return account.status, account.before.text, account.reason

@@ -1,8 +1,5 @@
 """Put a decision into words, saying only what is so."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
-
 from tieout.change.identity import Ids
 from tieout.evidence import Finding, Span
 from tieout.ledger.account import Account, Place, cut
@@ -23,18 +20,16 @@ _SHOWN_FROM = 30
 
 
 class Explainer:
-    def __init__(self, accounts: Sequence[Account], context: Context) -> None:
+    def __init__(self, context: Context) -> None:
         self._context, self._ids = context, Ids()
-        self._items = Counter[Hashable](account.holder for account in accounts)
-        self._closed = Counter[Hashable](account.holder for account in accounts if not account.is_open)
 
     def finding(self, decision: Decision) -> Finding:
         cause, lead = decision.cause, decision.lead
-        place = shown(cause, lead)
+        place = cause.around(lead)
         before, near = place.span, lead.after or (lead.near if "deleted" not in lead.signs else None)
         after = _brief(near.span) if near else None
         related = dict.fromkeys(
-            each.before.span for each in cause.accounts[:_MOST_RELATED] if not _holds(place, each.before)
+            each.before.span for each in cause.accounts[:_MOST_RELATED] if not place.holds(each.before)
         )
         return Finding(
             id=self._ids(*(part for each in cause.accounts for part in _identity(each))),
@@ -51,25 +46,15 @@ class Explainer:
         )
 
     def _why(self, cause: Cause, lead: Account) -> str:
-        survival, said = self._context.survival(lead), [lead.reason] if lead.reason else []
-        if not said:
-            said = [
-                "The new code has nothing equal to it"
-                + ("; `after` shows a likeness" if lead.status == "changed" else "")
-            ]
-        if "placeholder" in self._context.of(lead, cause):
+        likeness = "; `after` shows a likeness" if lead.status == "changed" else ""
+        said = [lead.reason or f"The new code has nothing equal to it{likeness}"]
+        if self._context.has_placeholder(lead):
             said.append("a new comment says that code is unchanged, in the place of that code")
-        if (
-            lead.status != "changed"
-            and survival.where
-            and survival.resembles == 1
-            and len(survival.names) > 1
-        ):
-            where = survival.where.span
-            said.append(f"its words stand at {where.path}:{where.line}, which is no exact match")
-        others = self._items[lead.holder] - sum(each.holder == lead.holder for each in cause.accounts)
+        if lead.restated == 1:
+            said.append("new code there has its words, so it may survive in another form")
+        closed, others = self._context.others(lead, cause)
         if others > 1 and "by lines" not in lead.signs and "copied" not in lead.signs:
-            said.append(f"{self._closed[lead.holder]} of the {others} other items there are unchanged")
+            said.append(f"{closed} of the {others} other items there are unchanged")
         if "by lines" in lead.signs:
             said.append("this code is compared by lines")
         return "; ".join(said) + "."
@@ -80,15 +65,6 @@ def _identity(account: Account) -> tuple[str, ...]:
     after = account.after.text if account.after and {"altered", "reversed"} & account.signs else ""
     texts = ("".join(each.split()) for each in (account.before.text, after, *account.setting))
     return account.before.file.path, account.before.function, account.status, *texts
-
-
-def _holds(outer: Place, inner: Place) -> bool:
-    return outer.file is inner.file and outer.start <= inner.start < outer.end
-
-
-def shown(cause: Cause, lead: Account) -> Place:
-    around = (each for each in (cause.stretch, lead.whole) if each and _holds(each, lead.before))
-    return next((each for each in around if each.span.end_line >= lead.before.span.end_line), lead.before)
 
 
 def _brief(span: Span) -> Span:

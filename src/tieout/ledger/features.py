@@ -2,21 +2,28 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
 
 from tieout.change.intent import Intent
 from tieout.change.inventory import Inventory
-from tieout.ledger.account import Account
+from tieout.change.recent import Recent
+from tieout.ledger.account import Account, Place
 from tieout.ledger.causes import Cause
-from tieout.ledger.survivors import Survival, Survivors
-from tieout.syntax.words import names_in, words
+from tieout.ledger.survivors import Survival, Survivors, lost_names
 
 Features = dict[str, float]
+FAULTS = ("refusal defeated", "condition reversed", "refusal edited", "decorator gone", "stub", "lesser copy")
+"""The features of faults that are too rare among real losses to be weighed on them alone."""
+_RESTATED = 0.6
+_DEFEATS = ("unprotected", "swallowed", "enclosed", "unreachable")
+_HARMLESS = ("respelt part", "message part", "added part")
 _PLACEHOLDER = re.compile(
-    rb"(?i)\b(rest|other|remaining|existing|previous|original)\b.{0,50}\b(unchanged|the same|as before|as (it|they) w\w+|omitted)\b"
-    rb"|\.\.\. ?\(?(rest|other|remaining|existing|previous|same)\b|\b(existing|rest of( the)?) (code|file|implementation)\b.{0,12}\.\.\."
+    rb"(?i)\b(rest|other|remaining|existing|previous|original)\b.{0,50}"
+    rb"\b(unchanged|the same|as before|as (it|they) w\w+|omitted)\b"
+    rb"|\.\.\. ?\(?(rest|other|remaining|existing|previous|same)\b"
+    rb"|\b(existing|rest of( the)?) (code|file|implementation)\b.{0,12}\.\.\."
 )
 
 
@@ -24,92 +31,110 @@ class Context:
     """What is known of the whole change."""
 
     def __init__(
-        self, inventory: Inventory, intent: Intent, accounts: Sequence[Account], causes: Sequence[Cause]
+        self,
+        inventory: Inventory,
+        recent: Recent,
+        intent: Intent,
+        accounts: Sequence[Account],
+        causes: Sequence[Cause],
     ) -> None:
-        self._inventory, self._survivors = inventory, Survivors(inventory)
-        self._said = words(names_in(" ".join(intent.messages).encode(errors="replace")))
-        self._is_for_behaviour, self._is_for_removal = intent.is_for_behaviour, intent.is_for_removal
+        self._old, self._new, self._recent = inventory.old, inventory.new, recent
+        self._survivors = Survivors(inventory)
+        self._is_for_behaviour = intent.is_for_behaviour
         self._causes = len(causes)
         self._causes_in = Counter(cause.origin.holder for cause in causes)
-        self._causes_in_file = Counter(cause.origin.before.file for cause in causes)
-        self._held: dict[Hashable, list[Account]] = defaultdict(list)
-        self._position: dict[Account, int] = {}
-        for account in accounts:
-            self._position[account] = len(self._held[account.holder])
-            self._held[account.holder].append(account)
+        self._items = Counter(account.holder for account in accounts)
         self._closed = Counter(account.holder for account in accounts if not account.is_open)
         self._moved = Counter(account.holder for account in accounts if account.status == "moved")
-        self._moved_share = self._moved.total() / (
-            len(accounts) - sum(a.status == "kept" for a in accounts) or 1
+        self._names = cache(lost_names)
+        self._losses = Counter(name for cause in causes for name in self._names(cause.origin))
+        self._survivals: dict[Place, Survival] = {}
+        self._says_unchanged = cache(
+            lambda path: any(map(_PLACEHOLDER.search, self._survivors.new_comments(path)))
         )
-        self._survivals: dict[Account, Survival] = {}
-        self._losses = Counter(name for cause in causes for name in self.survival(cause.origin).names)
-
-    def survival(self, account: Account) -> Survival:
-        if account not in self._survivals:
-            self._survivals[account] = self._survivors.of(account)
-        return self._survivals[account]
 
     def is_out_of_sight(self, account: Account) -> bool:
-        """The diff does not show the loss beside what is left: the code around it moved."""
-        return "copied" in account.signs or (
-            2 * self._moved[account.holder] > self._closed[account.holder] // 2 > -1
-            and self._moved[account.holder] > 0
-        )
+        """The diff does not show the loss beside what is left: a good part of the code around it moved."""
+        return "copied" in account.signs or 4 * self._moved[account.holder] > self._closed[account.holder]
 
-    @cached_property
-    def _tested(self) -> set[bytes]:
-        """The names on the lines that the change added to tests, or took from them."""
-        old, new = self._inventory.old.test_data, self._inventory.new.test_data
-        found = set()
-        for path in old.keys() | new.keys():
-            before, after = (set(side.get(path, b"").split(b"\n")) for side in (old, new))
-            found.update(names_in(b"\n".join(before ^ after)))
-        return found
+    def has_placeholder(self, account: Account) -> bool:
+        """It went, and a new comment in its file says that code is unchanged."""
+        return account.status != "changed" and self._says_unchanged(account.before.file.path)
+
+    def others(self, account: Account, cause: Cause) -> tuple[int, int]:
+        """How many other items its function has that are closed, and how many in all."""
+        return self._closed[account.holder], self._items[account.holder] - cause.sizes[account.holder]
+
+    def _survival(self, account: Account, cause: Cause) -> Survival:
+        whole = cause.around(account) if "deleted" not in account.signs or cause.stretch else account.before
+        if whole not in self._survivals:
+            self._survivals[whole] = self._survivors.of(account, whole)
+        return self._survivals[whole]
 
     def of(self, account: Account, cause: Cause) -> Features:
-        signs, survival = account.signs, self.survival(account)
-        old, new = self._inventory.old, self._inventory.new
-        names = survival.names
-        own = words(names)
-        held, at = self._held[account.holder], self._position[account]
-        inside = sum(each.holder == account.holder for each in cause.accounts[:200])
-        rare = sorted(names, key=lambda name: (old.mentions[name], name))[:2]
-        added = self._survivors.added(account.before.file.path)
-        found = dict.fromkeys(signs, 1.0)
-        found |= {
-            "likeness": account.likeness,
-            "resembles": survival.resembles,
-            "scattered": survival.scattered,
-            "fell": sum(new.mentions[name] < old.mentions[name] for name in names) / len(names)
-            if names
-            else 0,
-            "rare fell": any(new.mentions[name] < old.mentions[name] for name in rare),
-            "extinct": any(not new.mentions[name] for name in names),
-            "extinct widely": any(not new.mentions[name] and old.mentions[name] > 2 for name in names),
-            "undefined": any(
-                name.decode() in old.by_name and name.decode() not in new.by_name for name in names
-            ),
-            "systematic": math.log(min((self._losses[name] or 1 for name in rare), default=1)),
-            "repeats": math.log(cause.repeats),
-            "size": math.log(len(cause.accounts)),
-            "names": math.log(1 + len(names)),
-            "closed share": (self._closed[account.holder] + 1) / (len(held) - inside + 2),
-            "closed count": math.log(1 + self._closed[account.holder]),
-            "neighbours": sum(not each.is_open for each in held[max(0, at - 2) : at + 3]) / 4,
-            "causes here": math.log(self._causes_in[account.holder] or 1),
-            "causes in file": math.log(self._causes_in_file[account.before.file] or 1),
-            "causes": math.log(self._causes),
-            "out of sight": self.is_out_of_sight(account),
-            "moved share": self._moved_share,
-            "for behaviour": self._is_for_behaviour,
-            "for removal": self._is_for_removal,
-            "said": len(own & self._said) / len(own) if own else 0,
-            "function said": bool(words((account.before.function.rpartition(".")[2],)) & self._said),
-            "tested": any(name in self._tested for name in rare),
-            "function tested": account.before.function.rpartition(".")[2].encode() in self._tested,
-            "placeholder": bool(
-                added and account.status != "changed" and any(map(_PLACEHOLDER.search, added.comments))
-            ),
+        found = self._sort(account) | self._wording(account, cause) | self._setting(account, cause)
+        return {name: float(value) for name, value in (found | self._faults(account)).items() if value}
+
+    def _sort(self, account: Account) -> Features:
+        signs, is_gone = account.signs, account.is_gone
+        is_cut_out = is_gone and "deleted" not in signs
+        return {
+            "gone": is_gone,
+            "condition": "condition" in signs and "logging" not in signs,
+            "guard gone": is_cut_out and "guard" in signs and account.restated < _RESTATED,
+            "refusal gone": is_cut_out and "refuses" in signs and "unwrapped" not in signs,
+            "body unguarded": "unwrapped" in signs and "guard" not in signs,
+            "part removed": "removed part" in signs,
+            "function deleted": "deleted" in signs,
+            "replaced": is_gone and "replaced" in signs,
+            "consequence": "inherited part" in signs,
         }
-        return {name: float(value) for name, value in found.items() if value}
+
+    def _wording(self, account: Account, cause: Cause) -> Features:
+        survival, names, rarest = self._survival(account, cause), self._names(account), self._rarest(account)
+        before, after = self._old.mentions, self._new.mentions
+        is_telling = "logging" not in account.signs and account.restated < _RESTATED
+        return {
+            "names lost only here": is_telling and survival.lost_here,
+            "rare name lost": any(after[name] < before[name] for name in rarest),
+            "name extinct": any(not after[name] for name in names),
+            "name left alone": self._survivors.leaves_orphan(account, names),
+            "words missing": account.is_gone and math.log(1 + survival.missing),
+            "strings kept": account.is_gone and survival.has_kept_strings,
+            "text left": self._survivors.is_text_left(account),
+        }
+
+    def _rarest(self, account: Account) -> list[bytes]:
+        return sorted(self._names(account), key=lambda name: (self._old.mentions[name], name))[:2]
+
+    def _setting(self, account: Account, cause: Cause) -> Features:
+        (closed, others), span = self.others(account, cause), account.before.span
+        recent = self._recent.lines.get(span.path, {})
+        return {
+            "closed share": (closed + 1) / (others + 2),
+            "name lost often": math.log(
+                min((self._losses[name] or 1 for name in self._rarest(account)), default=1)
+            ),
+            "repeats": math.log(cause.repeats),
+            "causes": math.log(self._causes),
+            "recent": any(line in recent for line in range(span.line, span.end_line + 1)),
+            "for behaviour": self._is_for_behaviour,
+        }
+
+    def _faults(self, account: Account) -> Features:
+        """In a function that was rewritten, most of these say only that it was."""
+        signs, causes = account.signs, self._causes_in[account.holder]
+        is_refusal = "refuses" in signs and "inherited part" not in signs
+        is_one_edit = "one difference" in signs and signs.isdisjoint(_HARMLESS)
+        is_cut_out = account.is_gone and "deleted" not in signs
+        return {
+            "refusal defeated": causes <= 2 and is_refusal and not signs.isdisjoint(_DEFEATS),
+            "condition reversed": causes <= 2 and "reversed" in signs and signs.isdisjoint(_HARMLESS),
+            "refusal edited": causes <= 1 and is_refusal and is_one_edit,
+            "decorator gone": causes <= 1
+            and is_cut_out
+            and "decorator" in signs
+            and account.restated < _RESTATED,
+            "stub": "emptied" in signs or self.has_placeholder(account),
+            "lesser copy": "copied" in signs,
+        }

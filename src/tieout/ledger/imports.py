@@ -19,9 +19,7 @@ def compare(inventory: Inventory) -> Iterator[Account]:
         for code in old.imports:
             before = Place(old, code.start, code.end, MODULE)
             if not code.kids and stem(code.text) not in bare:  # It is imported for what loading it does.
-                yield Account(
-                    "import", before, "dropped", holder=old, cause=code, signs={"dropped", "is call"}
-                )
+                yield Account("import", before, "dropped", holder=old, cause=code, signs={"dropped"})
             for name in (each.text for each in code.kids if each.text != "*"):
                 was, now = old.imported[name], new.imported.get(name)
                 # A name that comes from a changed module may have moved there, which its own entries show.
@@ -30,7 +28,7 @@ def compare(inventory: Inventory) -> Iterator[Account]:
                     and (stem(now[0]), now[1]) != (stem(was[0]), was[1])
                     and not {stem(now[0]), stem(was[0])} & changed
                 ):
-                    signs = {"altered", "replaced part", "is import"}
+                    signs = {"altered", "replaced part"}
                     yield Account(
                         "import", before, "changed", _place(new, name), holder=old, cause=code, signs=signs
                     )

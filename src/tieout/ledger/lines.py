@@ -219,15 +219,7 @@ def _account(
     account = Account("line", old.place, "dropped", cause=old.place, signs={"by lines"})
     body = b" ".join(line.text for line in (old, *below) if line is old or line.parent is old)
     is_test = bool(_TESTS.search(old.text))
-    account.signs |= {
-        "is condition"
-        if is_test
-        else "is write"
-        if re.match(rb"[^(]*[^=!<>]=[^=]", old.text)
-        else "is return"
-        if _LEAVES.match(old.text)
-        else "is call"
-    }
+    account.signs |= {"condition"} if is_test else set()
     account.signs |= {"guard"} if is_test and (_LEAVES.search(body) or _REFUSES.search(body)) else set()
     account.signs |= {"refuses"} if is_test and _REFUSES.search(body) else set()
     account.signs |= {"logging"} if LOGGING.match(old.text) else set()
@@ -257,9 +249,14 @@ def _account(
     score, at = max(scored, key=lambda each: each[0], default=(0.0, 0))
     if score < _LIKE:
         account.signs |= {"dropped", *(["replaced"] if spare else [])}
+        wording, fresh = (
+            words(names_in(old.text)),
+            words(names_in(b" ".join(new.text for new in spare[:200]))),
+        )
+        account.restated = len(wording & fresh) / (len(wording) or 1)
         return account
     new = spare.pop(at)
-    account.status, account.after, account.likeness = "changed", new.place, score
+    account.status, account.after = "changed", new.place
     lost, gained = Counter(old.key) - Counter(new.key), Counter(new.key) - Counter(old.key)
     is_prose = all(b" " in token for token in (*lost, *gained))
     edit = (

@@ -80,7 +80,6 @@ class Parts:
                 signs=account.signs
                 | one
                 | {f"{edit} part", "part", *[kind] * (kind == "operand" and is_gone)},
-                likeness=0.0 if is_gone else match.likeness,
             )
 
     def _parts(self, match: Match, account: Account) -> Iterator[_Part]:

@@ -1,8 +1,9 @@
-"""Look for an open item's words in the lines that the change added."""
+"""Look for an open item's wording in the new code: its names, its words and its strings."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from tieout.change.inventory import Inventory
@@ -10,72 +11,82 @@ from tieout.ledger.account import Account, Place
 from tieout.syntax.source import TextFile
 from tieout.syntax.words import names_in, words, words_of
 
-_REACH = 300
+_REACH = 1500
 _FILES = 3
 _COMMON = 60
+_MOST_STRINGS = 6
 _COMMENTS = (b"#", b"//", b"/*", b"* ", b"--")
+_STRING = re.compile(rb"""(["'`])((?:(?!\1)[^\n\\{%$]){6,})""")
 
 
 class Survival(NamedTuple):
-    names: frozenset[bytes]
-    """The names that it lost."""
-    resembles: float
-    """The largest share of its words that one added line and its neighbours hold."""
-    where: Place | None
-    scattered: float
-    """The share of its words that stand on any added line of the likeliest files."""
+    """Of the statements that went or changed together."""
+
+    lost_here: float
+    """The share of its names that the change lost, and lost only here."""
+    missing: int
+    """How many of its words stand on no line that the change added nearby."""
+    has_kept_strings: bool
 
 
 class _Added:
-    """The lines of code that a file gained."""
+    """The lines that a file gained."""
 
     def __init__(self, new: TextFile, old: TextFile | None) -> None:
         self.file = new
-        had = Counter(line.strip() for line in old.source.split(b"\n")) if old else Counter[bytes]()
-        self.words: dict[int, frozenset[str]] = {}
-        self.holders: dict[str, list[int]] = defaultdict(list)
-        self.comments: list[bytes] = []
-        for number, line in enumerate(map(bytes.strip, new.source.split(b"\n"))):
-            if had.get(line):
-                had[line] -= 1
-            elif line.startswith(_COMMENTS):
-                self.comments.append(line)
-            elif own := words(names_in(line[:_REACH])):
-                self.words[number] = own
-                for word in own:
-                    self.holders[word].append(number)
-
-    def best(self, wanted: frozenset[str]) -> tuple[float, int]:
-        votes = Counter(
-            number
-            for word in sorted(wanted)
-            if len(held := self.holders.get(word, ())) <= _COMMON
-            for number in held
+        had = Counter(map(bytes.strip, old.source.split(b"\n"))) if old else Counter[bytes]()
+        lines = Counter(map(bytes.strip, new.source.split(b"\n")))
+        gained = [line for line, count in lines.items() if count > had.get(line, 0)]
+        self.comments = [line for line in gained if line.startswith(_COMMENTS)]
+        self.words = words(
+            set(names_in(b" ".join(line for line in gained if not line.startswith(_COMMENTS))))
         )
-        shares = (
-            (
-                len(
-                    wanted
-                    & self.words[number].union(*(self.words.get(number + step, ()) for step in (-1, 1)))
-                )
-                / len(wanted),
-                number,
-            )
-            for number, _ in votes.most_common(5)
-        )
-        return max(shares, key=lambda each: each[0], default=(0.0, 0))
 
 
 class Survivors:
     def __init__(self, inventory: Inventory) -> None:
+        self._old, self._new = inventory.old, inventory.new
         self._olds: dict[str, TextFile] = {**inventory.old.files, **inventory.old.texts}
         self._news: dict[str, TextFile] = {**inventory.new.files, **inventory.new.texts}
-        self._added: dict[str, _Added] = {}
+        self._added = cache(lambda path: _Added(self._news[path], self._olds.get(path)))
+        self._counts = cache(lambda file: Counter(names_in(file.source)))
 
-    def added(self, path: str) -> _Added | None:
-        if path not in self._added and path in self._news:
-            self._added[path] = _Added(self._news[path], self._olds.get(path))
-        return self._added.get(path)
+    def new_comments(self, path: str) -> list[bytes]:
+        return self._added(path).comments if path in self._news else []
+
+    def _new_file(self, account: Account) -> TextFile | None:
+        near = account.near or account.after
+        return self._news.get(account.before.file.path) or (near.file if near else None)
+
+    def is_text_left(self, account: Account) -> bool:
+        """The new file has its exact text, with its `if`, as often as the old one."""
+        own, whole = account.before, account.whole
+        has_head = whole and "deleted" not in account.signs and whole.holds(own)
+        text = _text(own._replace(start=whole.start) if whole and has_head else own)
+        old, new = own.file, self._new_file(account)
+        return new is not None and len(text) > 6 and new.source.count(text) >= old.source.count(text)
+
+    def leaves_orphan(self, account: Account, names: frozenset[bytes]) -> bool:
+        """One of its names now stands alone in the file, as an unused import, parameter or function does."""
+        if (file := self._new_file(account)) is None:
+            return False
+        before, after = self._counts(account.before.file), self._counts(file)
+        return any(after[name] == 1 < before[name] for name in names)
+
+    def of(self, account: Account, whole: Place) -> Survival:
+        text, before, after = _text(whole), self._old.mentions, self._new.mentions
+        names = lost_names(account) if whole is account.before else _telling(text)
+        nearby, own = list(self._likeliest(account, names)), Counter(names_in(text))
+        strings = [match[2] for match in _STRING.finditer(text)][:_MOST_STRINGS]
+        is_lost = any(
+            sum(each.file.source.count(string) for each in nearby) < whole.file.source.count(string)
+            for string in strings
+        )
+        return Survival(
+            lost_here=sum(0 < before[name] - after[name] <= own[name] for name in names) / (len(names) or 1),
+            missing=len(words(names).difference(*(each.words for each in nearby))),
+            has_kept_strings=bool(strings) and not is_lost,
+        )
 
     @cached_property
     def _holders(self) -> dict[bytes, list[str]]:
@@ -86,32 +97,29 @@ class Survivors:
                 found[name].append(path)
         return found
 
-    def of(self, account: Account) -> Survival:
-        before, after = account.before, account.after
-        names = frozenset(names_in(before.file.source[before.start : min(before.end, before.start + _REACH)]))
-        if after and "altered" in account.signs:
-            names = names.difference(names_in(after.file.source[after.start : after.end])) or names
-        names = frozenset(filter(words_of, names))
-        wanted, best, found = words(names), Survival(names, 0.0, None, 0.0), set[str]()
-        for added in self._likeliest(account, names) if wanted else ():
-            found |= {word for word in wanted if word in added.holders}
-            share, number = added.best(wanted)
-            if share > best.resembles:
-                start = added.file.line_starts[number]
-                end = start + len(added.file.lines[number].encode())
-                best = best._replace(resembles=share, where=Place(added.file, start, end, ""))
-        return best._replace(scattered=len(found) / len(wanted)) if wanted else best
-
     def _likeliest(self, account: Account, names: frozenset[bytes]) -> Iterator[_Added]:
         near = [each.file.path for each in (account.after, account.near, account.before) if each]
-        votes = Counter[str]()
+        votes: dict[str, int] = defaultdict(int)
         for name in sorted(names):
             if len(paths := self._holders.get(name, ())) <= _COMMON:
                 for path in paths:
                     votes[path] += 1 + _COMMON // len(paths)
-        far = (
-            path
-            for path, _ in votes.most_common(_FILES)
-            if sum(map(self._news[path].names.__contains__, names)) * 2 > len(names)
-        )
-        return filter(None, map(self.added, dict.fromkeys((*near, *far))))
+        best = sorted(votes, key=votes.__getitem__, reverse=True)[:_FILES]
+        far = (path for path in best if 2 * len(names & self._news[path].names) > len(names))
+        return (self._added(path) for path in dict.fromkeys((*near, *far)) if path in self._news)
+
+
+def _text(place: Place) -> bytes:
+    return place.file.source[place.start : min(place.end, place.start + _REACH)]
+
+
+def _telling(text: bytes) -> frozenset[bytes]:
+    return frozenset(filter(words_of, set(names_in(text))))
+
+
+def lost_names(account: Account) -> frozenset[bytes]:
+    """Its names, less those of its likeness."""
+    names = _telling(_text(account.before))
+    if account.after and "altered" in account.signs:
+        return names.difference(names_in(_text(account.after))) or names
+    return names

@@ -87,11 +87,11 @@ class Units:
         if not opened or (is_followed and old.file.source[call.start : call.end] in new.text):
             return
         account = Account("call", place(old, call), "dropped", holder=old, cause=call, near=opened[0].near)
-        account.signs |= {"is call", "dropped"}
+        account.signs |= {"dropped"}
         if is_followed:
             account.status, account.after = "changed", next(filter(None, (each.after for each in inside)))
             account.reason = f"What it did is still done, but not `{cut(opened[0].before.text)}`"
-            account.signs, account.cause = {"is call", "inherited part"}, opened[0].cause
+            account.signs, account.cause = {"inherited part"}, opened[0].cause
         self._accounts[call, "call"] = account
 
     def _account_for_moved(self, old: Unit, new: Unit) -> None:
@@ -125,7 +125,7 @@ class Units:
                 top,
                 Place(top.file, top.start, top.end, top.title) if top.kind != "class" else None,
             )
-            account.signs |= {"deleted", *(["retired"] * is_retired), *(["file deleted"] * is_file_gone)}
+            account.signs |= {"deleted", *(["file deleted"] * is_file_gone)}
             self._add(item, account)
 
     def _is_hidden(self, old: Unit, new: SourceFile) -> bool:
@@ -159,4 +159,5 @@ def _is_emptied(old: Flow, new: Flow) -> bool:
         and is_idle
         and is_constant
         and any(each.term.kind == "call" for each in old.evaluations)
+        and any(item.kind not in ("parameter", "decorator", "raise") for item in old.items)
     )

@@ -65,7 +65,7 @@ class Control(Expressions, ABC):
                 before, trail = self.path, len(frame.trail)
                 self.assume(condition, items=test.items)
             first, exits = len(self.flow.items), len(self.exits)
-            value = None if self.is_dead else take(body)
+            value = (self.skip if self.is_dead else take)(body)
             if test and not is_else:
                 test.governed = range(first, len(self.flow.items))
             if (

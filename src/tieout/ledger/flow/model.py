@@ -98,6 +98,8 @@ class Flow:
         self.items: list[Item] = []
         self.evaluations: list[Evaluation] = []
         self.paths: list[Path] = []
+        self.skipped: list[Code] = []
+        """The unit's own statements that cannot be reached."""
         self.variables: dict[Term, str] = {}
         """The values that parameters and locals hold, each with the first name that it had."""
         self.inlined: dict[Unit, Code] = {}

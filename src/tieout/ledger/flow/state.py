@@ -100,6 +100,10 @@ class State:
             self.path = Path(clause, own, encloses, self.path, self.path.depth + 1 if self.path else 1)
             self.flow.paths.append(self.path)
 
+    def skip(self, code: Code) -> None:
+        if self.frame.unit is self.flow.unit:
+            self.flow.skipped.append(code)
+
     def leave(self, way: str) -> None:
         self.exits.append(Exit(way, self.path))
         self.is_dead = True

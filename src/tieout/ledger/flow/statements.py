@@ -106,8 +106,9 @@ class _Statements(Control):
         last = code.kids[-1] if code.text == "value" and code.kids else None
         for each in code.kids:
             if self.is_dead:
-                break
-            value = (finish if each is last else self.run)(each)
+                self.skip(each)
+            else:
+                value = (finish if each is last else self.run)(each)
         if code.text != "flat" and frame.unit.file.language.block_scope:
             while len(frame.declared) > mark:
                 frame.set(*frame.declared.pop())

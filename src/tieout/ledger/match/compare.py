@@ -55,9 +55,7 @@ class Comparison:
         once = {item.term: item.index for item in self.new.items}
         gaps = self._gaps((item, once.get(term)) for item, term in terms.items())
         has_learnt = False
-        for old, (new, _) in sorted(
-            self._likeness.pair(olds, news, gaps).items(), key=lambda each: each[0].index
-        ):
+        for old, new in sorted(self._likeness.pair(olds, news, gaps).items(), key=lambda each: each[0].index):
             found = self._differences(old, new)
             if old.kind == new.kind == "value":
                 found = (*found, Difference(old.term, new.term))
@@ -122,11 +120,20 @@ class Comparison:
             (item, m.new.index if isinstance(m.new, Item) else None) for item, m in self.matches.items()
         )
         gaps = self._gaps(places)
-        for old, (new, score) in self._likeness.pair(olds, news, gaps).items():
-            self.matches[old] = Match(old, new, "altered", score, self._differences(old, new))
+        for old, new in self._likeness.pair(olds, news, gaps).items():
+            self.matches[old] = Match(old, new, "altered", self._differences(old, new))
             self._taken.add(new)
         spare = [new.index for new in news if new not in self._taken and not new.is_implied]
+        fresh = (
+            self._likeness.vocabulary(news) if any(self.matches[old].new is None for old in olds) else None
+        )
         for old in olds:
+            if (
+                fresh
+                and self.matches[old].new is None
+                and (own := {w for w in self._likeness.words(old) if w[1:] or w.isdigit()})
+            ):
+                self.matches[old].restated = len(own & fresh) / len(own)
             low, high = gaps[old]
             self.matches[old].is_replaced = bisect_right(spare, low) < bisect_left(spare, high)
 

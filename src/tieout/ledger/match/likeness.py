@@ -25,7 +25,7 @@ class Likeness:
 
     def pair(
         self, olds: Sequence[Item], news: Sequence[Item], gaps: Mapping[Item, tuple[int, int]]
-    ) -> dict[Item, tuple[Item, float]]:
+    ) -> dict[Item, Item]:
         """`gaps` gives, for an old item, the positions in the new flow of the closed items around it."""
         if not olds or not news:
             return {}
@@ -48,12 +48,12 @@ class Likeness:
                     bonus = 0.25 * (subject == _subject(new, new.term) != "") + 0.2 * (new in near)
                     total = score + bonus - 0.1 * (old.kind != new.kind)
                     if total >= _FLOOR:
-                        scored.append((-total, old.index, new.index, score, old, new))
-        found: dict[Item, tuple[Item, float]] = {}
+                        scored.append((-total, old.index, new.index, old, new))
+        found: dict[Item, Item] = {}
         taken = set()
-        for *_, score, old, new in sorted(scored, key=lambda each: each[:3]):
+        for *_, old, new in sorted(scored, key=lambda each: each[:3]):
             if old not in found and new not in taken:
-                found[old] = new, score
+                found[old] = new
                 taken.add(new)
         return found
 
@@ -67,6 +67,11 @@ class Likeness:
                     votes[new] += weight
         ranked = sorted(votes, key=votes.__getitem__, reverse=True)
         return islice((new for new in ranked if _may_pair(old, new)), _CANDIDATES)
+
+    def vocabulary(self, items: Sequence[Item]) -> frozenset[str]:
+        """The words of their text, and of the constants and locals in it."""
+        written = (self.words(item) for item in items if not item.is_implied)
+        return words(frozenset[str]().union(*(self._shape(item.term) for item in items))).union(*written)
 
     def words(self, item: Item) -> frozenset[str]:
         if item not in self._words:
@@ -84,9 +89,9 @@ def _may_pair(old: Item, new: Item) -> bool:
     return old.kind == new.kind or is_outcome or (old.kind in _COMPUTES and new.kind in _COMPUTES)
 
 
-def _shape(term: Term) -> frozenset[object]:
+def _shape(term: Term) -> frozenset[str]:
     """The names, literals and operators near its top. Deeper down lie the values of its locals."""
-    found, level = set[object](), [term]
+    found, level = set[str](), [term]
     for _ in range(4):
         found.update([each.text or each.kind for each in level])
         level = [kid for each in level if each.kids for kid in each.kids[:30]]

@@ -33,7 +33,6 @@ class Match(Struct, eq=False):
     new: Item | Evaluation | None = None
     """Its counterpart if it is closed, else a likeness or nothing."""
     fault: Fault = ""
-    likeness: float = 0.0
     differences: tuple[Difference, ...] = ()
     cause: Hashable = None
     """The old item, or the new clause, because of which it is open."""
@@ -42,3 +41,5 @@ class Match(Struct, eq=False):
     is_merged: bool = False
     is_replaced: bool = False
     """New code stands where it stood."""
+    restated: float = 0.0
+    """The share of its words that stand in new items which closed nothing."""
