@@ -60,7 +60,7 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("--released", type=Path, required=True, help="the `tieout` program of version 0.1")
     args, tally = arguments.parse_args(), Counter()
-    for case in (each for name in ("dropped", "clean") for each in cases(name) if each["part"] == "development"):
+    for case in (*cases("dropped", "development"), *cases("clean", "development")):
         folder = clone(args.clones, case["repo"])
         base, head = (Revision(Repository(folder), case[side]) for side in ("base", "head"))
         found = [

@@ -5,6 +5,7 @@ from textwrap import indent
 
 import pytest
 
+import tieout
 from tieout.checking.run import check_trees
 from tieout.evidence import Waiver
 from tieout.trees import Memory
@@ -84,6 +85,23 @@ def test_a_waiver_of_one_cause_covers_its_members_and_no_more():
         ["waived"] * 5,
     )
     assert check(views(0), views(6), [cause]).verdict != "pass"
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_an_open_line_is_shown_and_offered_however_low_it_ranks(repo, cli, form):
+    def files(limit):
+        found = {f"m{n}.py": f"def f{n}(a):\n    assert a.part_{n} > {limit + n}\n" for n in range(5)}
+        return found | {"run.nim": f'echo("step {limit} of many")\n'}
+
+    repo.commit(files(10))
+    repo.write(files(20))
+    result = tieout.check(repo=repo.path, intent="change")
+    (line,) = result.blocking
+    assert (line.before.path, line in result.findings[:3]) == ("run.nim", False)
+    assert [part.verdict for part in result.examined[:3]] == ["unknown", "pass", "pass"]
+    report = cli("check", "--intent", "change", "--repo", repo.path, "--format", form).out
+    assert re.search(rf"run\.nim.*compared by lines.*\n  .*step 10.*{line.id}", report)
+    assert f"tieout waive {line.id} --reason" in report
 
 
 def test_waiving_what_a_refactor_shows_reaches_a_pass(repo, cli):

@@ -133,12 +133,15 @@ def _ledger_parts(
     def verdict(*prefixes: str, is_open: bool = False) -> Verdict:
         if any(finding.is_alarm and finding.rule.startswith(prefixes) for finding in findings):
             return "fail"
-        return "unknown" if ledger.unread or is_open else "pass"
+        return "unknown" if is_unread or is_open else "pass"
 
     def files(count: int, sort: str) -> str:
         return f"{count:,} changed {sort} file{'' if count == 1 else 's'}"
 
+    # Open lines leave the ledger in doubt, and say nothing of leftovers or tests.
+    is_unread = any(not each.reason.startswith(OPEN_LINES) for each in ledger.unread)
     is_open = intent == "refactor" and any(is_open_item(each) and not each.waiver for each in findings)
+    is_open |= bool(ledger.unread)
     left_out = ", ".join(f"{n:,} {sort}" for sort, n in sorted(Counter(ledger.left_out.values()).items()))
     detail = files(ledger.sources, "source") + (f"; left out: {left_out}" if left_out else "")
     yield Part("ledger", verdict("check-", "change-", is_open=is_open), detail)

@@ -36,7 +36,7 @@ class Named(NamedTuple):
     ids: list[str]
     is_whole: bool
     """They name all that the finding stands for, so they waive it."""
-    covered: dict[int, str] = {}
+    covered: dict[int, str]
     """By its number, each entry that one of them names whole, with that id."""
 
 
@@ -158,5 +158,5 @@ def _retired(ids: Collection[str], entries: Sequence[Entry]) -> dict[str, Named]
                     for each in reported
                     if each.status != "retired" or each.function not in chosen
                 }
-                return {finding: Named([key], finding not in larger) for finding in inside}
+                return {finding: Named([key], finding not in larger, {}) for finding in inside}
     return {}

@@ -33,7 +33,7 @@ def render(result: Result, everything: bool = False) -> str:
     offered = [finding.id for finding in result.blocking[:_MOST_OFFERED]]
     room = LIMIT - _size(start + _ending(result, offered))
     alarms, waivers = result.alarms, list(_waivers(result))
-    unread = [f"- {code(each.path)}: {prose(each.reason)}\n" for each in result.unread]
+    unread = list(_unread(result))
     items, notes = ([*map(_brief, listed)] for listed in summary.notes(result))
     # These get their share first: a flood of alarms must not push them out.
     short = _section(f"### {summary.ITEMS}\n\n", items[: summary.FIRST], "open item", room // 8)
@@ -131,6 +131,13 @@ def _brief(finding: Finding) -> str:
     where += f"added in {code(summary.added(finding))}, " if finding.added_in else ""
     settled = f" {prose(summary.proof(finding))}" if finding.settled else ""
     return f"- {code(finding.rule)} {prose(finding.message)} ({where}id {code(finding.id)}){settled}\n"
+
+
+def _unread(result: Result) -> Iterator[str]:
+    lines = summary.open_lines(result)
+    for each in result.unread:
+        items = "".join(f"  {_brief(item)}" for item in lines[each.path][: summary.FIRST])
+        yield f"- {code(each.path)}: {prose(each.reason)}\n{items}"
 
 
 def _waivers(result: Result) -> Iterator[str]:

@@ -34,6 +34,15 @@ def notes(result: Result) -> tuple[list[Finding], list[Finding]]:
     return list(filter(is_open_item, listed)), list(filterfalse(is_open_item, listed))
 
 
+def open_lines(result: Result) -> dict[str, list[Finding]]:
+    """By unread file, its open items. They stop a pass however low they rank."""
+    found: dict[str, list[Finding]] = {each.path: [] for each in result.unread}
+    for finding in filter(is_note, result.blocking):
+        if finding.before and finding.before.path in found:
+            found[finding.before.path].append(finding)
+    return found
+
+
 def outcome(result: Result) -> str:
     items, others = notes(result)
     said = [count(len(result.alarms), "alarm") if result.alarms else "no alarms"]

@@ -28,11 +28,12 @@ def render(result: Result, everything: bool = False, paint: Paint | None = None)
     sections = [list(_alarm(finding, paint)) for finding in result.alarms]
     sections += [list(_ledger(result, paint))] if everything else []
     items, others = summary.notes(result)
+    listed = items if everything else items[:FIRST]
     sections += [
         list(_notes(items, f"{summary.ITEMS}:", "open item", everything, paint)),
         list(_notes(others, f"{summary.NOTES}:", "note", everything, paint)),
-        [*_waivers(result, paint), *_files(result, everything, paint)],
-        list(_ending(result, result.findings if everything else items[:FIRST], paint)),
+        [*_waivers(result, paint), *_files(result, listed, everything, paint)],
+        list(_ending(result, listed, paint)),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
@@ -110,10 +111,11 @@ def _notes(notes: list[Finding], title: str, noun: str, everything: bool, paint:
         yield paint(f"{count(len(notes) - FIRST, f'more {noun}')}; --all shows everything", "dim")
 
 
-def _files(result: Result, everything: bool, paint: Paint) -> Iterator[str]:
-    unread = {each.path for each in result.unread}
+def _files(result: Result, listed: Sequence[Finding], everything: bool, paint: Paint) -> Iterator[str]:
+    unread = summary.open_lines(result)
     for each in result.unread:
         yield f"{paint('unread', 'bold', 'yellow')} {plain(each.path)}: {plain(each.reason)}"
+        yield from (f"  {_line(item, paint)}" for item in unread[each.path][:FIRST] if item not in listed)
     by_lines = [path for path in result.by_lines if path not in unread]
     shown = by_lines if everything else by_lines[:_FILES]
     if shown:
@@ -152,7 +154,8 @@ def _ending(result: Result, shown: Sequence[Finding], paint: Paint) -> Iterator[
     if result.intent:
         yield paint(summary.intent(result), "dim")
     # An alarm deserves a reason of its own. Open items are offered together, but none that is not shown.
-    listed = {finding.id for finding in shown}
+    lines = (finding for each in summary.open_lines(result).values() for finding in each[:FIRST])
+    listed = {finding.id for finding in (*shown, *lines)}
     offered = result.alarms[:1] or [each for each in result.blocking if each.id in listed]
     if offered:
         yield paint(summary.how_to_waive(" ".join(each.id for each in offered)), "dim")
