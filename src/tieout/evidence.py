@@ -92,6 +92,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Set when tests were run for it."""
 
     @property
+    def is_about_tests(self) -> bool:
+        return self.rule.startswith(("test-", "assertion-"))
+
+    @property
     def is_alarm(self) -> bool:
         return self.severity != "note"
 

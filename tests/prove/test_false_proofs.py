@@ -19,6 +19,7 @@ from tests.prove.bank import (
     WHOLE,
     WITNESS,
 )
+from tieout.prove.environment import import_roots
 
 READERS = {
     "a line": "assert 'if amount <= 0:' in open('bank.py').read()",
@@ -139,6 +140,20 @@ def test_an_old_build_settles_nothing_unless_the_command_rebuilds_it(prove, repo
     assert outcome.settled == settled
     assert settled or "an old build" in outcome.said
     assert (repo.path / "dist/bank.py").read_text() == WHOLE
+
+
+@pytest.mark.parametrize(
+    ("changed", "others", "roots"),
+    [
+        ("src/shop/cart.py", ["pyproject.toml", "src/shop/__init__.py"], ["src"]),
+        ("lib/shop/cart.py", ["setup.py"], ["lib", ""]),
+        ("plugins/tax/__init__.py", ["plugins/types.py", "pyproject.toml"], [""]),
+        ("shop/lib/json.py", ["shop/lib/__init__.py"], [""]),
+        ("pkg/a/src/a/x.py", ["pkg/a/setup.py", "pkg/b/setup.py"], ["pkg/a/src", "pkg/b"]),
+    ],
+)
+def test_the_folders_that_python_imports_from(changed, others, roots):
+    assert import_roots([changed, *others], [changed]) == roots
 
 
 def test_a_changed_manifest_is_named(prove, repo):

@@ -42,6 +42,12 @@ def test_an_edit_that_reading_misses_gets_a_finding_that_can_be_waived(prove, re
     assert outcome.json["ignored_waivers"] == []
 
 
+def test_a_test_that_the_config_now_leaves_out_is_run(prove, repo):
+    repo.commit(PROJECT | {TESTS: f"{HEADER}{VALID}\n\n{OTHER}", "pytest.ini": "[pytest]\n"})
+    repo.write({"bank.py": WITH_FEE, "pytest.ini": "[pytest]\naddopts = -k 'not pays'\n"})
+    assert lost_tests(prove()) == {("tests.test_bank.test_pays", "assert 6 == 7")}
+
+
 def test_a_renamed_import_shows_nothing(prove, repo, base):
     repo.write(
         {path: (repo.path / path).read_text().replace("withdraw", "take") for path in ("bank.py", TESTS)}

@@ -8,6 +8,10 @@ from pathlib import Path
 import pytest
 
 from tests.prove import bank
+from tieout.checking.result import Result
+from tieout.evidence import Finding, Span
+from tieout.prove import run
+from tieout.trees import Memory
 
 REAL_HOME = Path.home()
 JS_GUARD = '  if (amount <= 0) {\n    throw new Error("amount must be positive");\n  }\n'
@@ -171,6 +175,19 @@ def test_cargos_inline_tests_run_in_their_old_version(prove, repo, cargo):
     )
     outcome = prove(test="cargo test --lib")
     assert "the old `tests::pays` passes on the base and fails on the new code" in outcome.said
+
+
+def test_a_language_with_no_parser_is_cut_by_lines():
+    guard = '  [ "$1" -gt 0 ] || return 1\n'
+    old = f"withdraw() {{\n{guard}  echo paid\n}}\n"
+    tests = '. ./bank.sh; echo 1..1; withdraw -1 && echo "not ok 1 - negative" || echo "ok 1 - negative"'
+    base, head = (Memory({"bank.sh": text.encode()}) for text in (old, old.replace(guard, "")))
+    finding = Finding(
+        id="1", rule="check-dropped", severity="warning", message="", before=Span("bank.sh", 2, 2)
+    )
+    result = Result(verdict="fail", base="", head="", findings=(finding,), unread=(), ledger=(), examined=())
+    (proved,) = run.prove(result, base, head, f"sh -c '{tests}'").findings
+    assert (proved.settled, proved.proof.cut) == ("lost", "line 2 removed")
 
 
 def test_unittest(prove, lost):

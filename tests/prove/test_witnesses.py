@@ -93,6 +93,12 @@ def test_a_command_may_name_the_witness(prove, lost):
     assert prove(witness=WITNESS, test=f"{PYTEST} test_witness.py").settled == ["lost"]
 
 
+def test_a_witness_in_the_work_tree_keeps_its_place_whatever_its_name(prove, lost, repo):
+    repo.write({"checks/negative.py": WITNESS})
+    proof = prove("--witness", repo.path / "checks/negative.py").findings[0]["proof"]
+    assert (proof["summary"][:4], proof["witness"]) == ("Lost", "checks/negative.py")
+
+
 def test_a_witness_that_the_command_does_not_collect_is_named_to_it(prove, lost):
     proof = prove(witness=WITNESS, test=f"{PYTEST} tests").findings[0]["proof"]
     assert proof["command"].endswith("tests ./test_witness.py")

@@ -64,7 +64,9 @@ def without_lowered_alarms(result: Result, findings: Sequence[Finding]) -> tuple
         is_untested = part.name == "review" and not (result.review and result.review.is_tested)
         # Neither closes an item, and only a waiver lets an open one pass in a refactor.
         is_open = (
-            part.name == "ledger" and result.intent == "refactor" and not all(each.waiver for each in own)
+            part.name in ("ledger", "tests")
+            and result.intent == "refactor"
+            and not all(each.waiver for each in own)
         )
         return replace(part, verdict="unknown" if result.unread or is_untested or is_open else "pass")
 

@@ -66,6 +66,7 @@ class Result(Struct, frozen=True, kw_only=True):
         """To be mended or waived for a pass: alarms, open lines, and in a refactor all that is open."""
         by_lines = {each.path for each in self.unread} & self.by_lines.keys()
         items = {e.finding for e in self.ledger if self.intent == "refactor" or e.before.path in by_lines}
+        items |= {each.id for each in self.findings if self.intent == "refactor" and each.is_about_tests}
         return tuple(
             each for each in self.findings if each.is_alarm or (each.id in items and not each.waiver)
         )

@@ -147,4 +147,5 @@ def _ledger_parts(
     yield Part("ledger", verdict("check-", "change-", is_open=is_open), detail)
     searched = f"the new tree, less {unfetched:,} of its files that this partial clone lacks"
     yield Part("leftovers", verdict("leftover-"), searched if unfetched else "the whole new tree")
-    yield Part("tests", verdict("test-", "assertion-"), files(ledger.tests, "test"))
+    is_open = intent == "refactor" and any(each.is_about_tests and not each.waiver for each in findings)
+    yield Part("tests", verdict("test-", "assertion-", is_open=is_open), files(ledger.tests, "test"))

@@ -69,7 +69,7 @@ class Bench:
         """The tests whose failure on the head some finding accounts for."""
         self._deadline = time.monotonic() + budget
         self._longest = 0.0
-        installed = Installed(change.head, is_jailed=is_jailed)
+        installed = Installed(change.base, change.head, is_jailed=is_jailed)
         paths = {*change.base.entries(), *change.head.entries()}
         self._environment = Environment(scratch, installed, import_roots(paths, change.sources))
         root = self._environment.copy

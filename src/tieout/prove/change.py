@@ -16,15 +16,15 @@ _MANIFESTS = (
 
 
 class Change:
-    def __init__(self, base: Tree, head: Tree, gates: Collection[str] = ()) -> None:
-        """`gates` are files, such as a runner's config, whose edit keeps tests from running or failing."""
+    def __init__(self, base: Tree, head: Tree, also_tests: Collection[str] = ()) -> None:
+        """`also_tests` count as tests whatever their names, as a runner's config or a witness does."""
         self.base, self.head = base, head
         entries = head.changes_from(base)
         paths = [path for path, pair in entries.items() if all(not it or it.kind == "file" for it in pair)]
         self.old = base.read_many(path for path in paths if entries[path][0])
         self.new = head.read_many(path for path in paths if entries[path][1])
         self.paths = [path for path in paths if self.old.get(path) != self.new.get(path)]
-        roles = {path: "test" if path in gates else self._role(path) for path in self.paths}
+        roles = {path: "test" if path in also_tests else self._role(path) for path in self.paths}
         self.tests = [path for path in self.paths if roles[path] == "test"]
         self.sources = [path for path in self.paths if roles[path] == "source"]
         self.manifests = [path for path in self.paths if posixpath.basename(path) in _MANIFESTS.split()]

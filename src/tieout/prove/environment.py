@@ -5,9 +5,10 @@ import posixpath
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from tieout.contract.paths import parents
 from tieout.prove.installed import Installed
 from tieout.sandbox import Jail
 
@@ -41,6 +42,7 @@ _DROPPED = re.compile(
     r"|FORCE_COLOR|PYTHONPYCACHEPREFIX|NODE_TEST_CONTEXT|PYTEST_(CURRENT_TEST|XDIST.*)|(OLD)?PWD"
 )
 _PRIVATE = (".ssh", ".aws", ".gnupg", ".netrc", ".git-credentials", ".docker", ".kube", ".config/gh")
+_PYTHON_PROJECTS = ("pyproject.toml", "setup.py")
 _MOST_TEMPORARY = 200
 
 
@@ -120,20 +122,22 @@ def _temporary(mentions: str) -> list[Path]:
     return sorted({*named, *folders[:_MOST_TEMPORARY]})
 
 
-def import_roots(paths: Iterable[str], changed: Iterable[str]) -> list[str]:
-    """The folders from which Python imports the changed files: `src` for `src/shop/cart.py`."""
+def import_roots(paths: Iterable[str], changed: Collection[str]) -> list[str]:
+    """The folders from which Python imports the changed files: `src` for `src/shop/cart.py`.
+
+    A folder without `__init__.py` need not be one: it may be a namespace package with a `types.py` in it.
+    """
     listed, roots = set(paths), []
-    for path in changed:
-        if path.endswith(".py"):
-            parts = path.split("/")[:-1]
-            packages = [n for n in range(len(parts)) if "/".join([*parts[: n + 1], "__init__.py"]) in listed]
-            if packages:
-                roots.append("/".join(parts[: packages[0]]))
-            elif "src" in parts:
-                roots.append("/".join(parts[: parts.index("src") + 1]))
-    for path in sorted(listed):
-        project, name = posixpath.split(path)
-        if name in ("pyproject.toml", "setup.py") and path.count("/") < 3 and "test" not in project:
+    for path in (each for each in changed if each.endswith(".py")):
+        for folder in (*sorted(parents(path), key=len, reverse=True), ""):
+            is_source = posixpath.basename(folder) in ("src", "lib") and f"{folder}/__init__.py" not in listed
+            if is_source or any(posixpath.join(folder, name) in listed for name in _PYTHON_PROJECTS):
+                roots.append(folder)
+                break
+    # The sandbox hides the checkout, so an unchanged package of the project must come from the copy too.
+    for project, name in map(posixpath.split, sorted(listed)):
+        if name in _PYTHON_PROJECTS and project.count("/") < 2 and "test" not in project:
             source = posixpath.join(project, "src")
             roots.append(source if any(each.startswith(f"{source}/") for each in listed) else project)
-    return list(dict.fromkeys(roots))
+    is_flat = any(path.endswith(".py") for path in changed) and not roots
+    return [""] if is_flat else list(dict.fromkeys(roots))

@@ -1,7 +1,7 @@
 """What tests need from the user's checkout and no commit holds: dependencies and generated files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tieout.contract.snapshot import File, Snapshot
@@ -25,7 +25,7 @@ def checkout(head: Tree) -> Path | None:
 class Installed:
     """Dependencies are linked. Other ignored files are copied, so that a build can overwrite them."""
 
-    def __init__(self, head: Tree, *, is_jailed: bool) -> None:
+    def __init__(self, base: Tree, head: Tree, *, is_jailed: bool) -> None:
         repository = head.repository if isinstance(head, Revision | WorkTree) else None
         self.root = checkout(head)
         self.folders: dict[str, Path] = {}
@@ -33,7 +33,7 @@ class Installed:
         self._files: dict[str, File] = {}
         self._is_jailed = is_jailed
         if self.root:
-            for name in _untracked(self.root, repository, head):
+            for name in _untracked(self.root, repository, {**base.entries(), **head.entries()}):
                 self._add(self.root, name)
 
     def tree(self, copy: Path) -> Tree:
@@ -76,9 +76,8 @@ class Installed:
                 yield f"{name}/{package.name}", target
 
 
-def _untracked(root: Path, repository: Repository | None, head: Tree) -> list[str]:
+def _untracked(root: Path, repository: Repository | None, entries: Mapping[str, Entry]) -> list[str]:
     """What is ignored, dependencies that the project forgot to ignore, and submodules."""
-    entries = head.entries()
     projects = {path.rpartition("/")[0] for path in entries if path.endswith("package.json")} | {""}
     names = {
         f"{project}/{name}".lstrip("/")

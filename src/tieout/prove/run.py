@@ -40,9 +40,11 @@ def prove(
     if not command.strip():
         raise TieoutError("the test command is empty; give one, such as --test 'pytest -q'")
     gates = [
-        span.path for it in result.findings if it.rule == "test-gate-weakened" and (span := it.before or it.after)
+        span.path
+        for it in result.findings
+        if it.rule == "test-gate-weakened" and (span := it.before or it.after)
     ]
-    change = Change(base, head, gates)
+    change = Change(base, head, [*gates, *(witness.path for witness in witnesses)])
     for witness in witnesses:
         if objection := witness.objection(base, head):
             raise TieoutError(f"{objection}; place it with --witness FILE=PATH")

@@ -23,11 +23,12 @@ class Witness(Struct, frozen=True):
     """From the root of the project."""
     text: str
 
-    def objection(self, *trees: Tree) -> str:
+    def objection(self, base: Tree, head: Tree) -> str:
         """Why it cannot go to its path. In place of the code under test, it could prove anything."""
         if not is_inside(self.path):
             return f"the witness cannot go to '{self.path}', which is not a path from the root of the project"
-        for entries in (tree.entries() for tree in trees):
+        is_new_in_head = decode_text(head.read(self.path) or b"") == self.text
+        for entries in (base.entries(), {} if is_new_in_head else head.entries()):
             taken = [path for path in parents(self.path) if path in entries]
             taken += [path for path in entries if path.startswith(f"{self.path}/")]
             taken += [self.path] if self.path in entries and role_of(self.path) != "test" else []

@@ -131,6 +131,8 @@ class Testing(NamedTuple):
     """The types by which a handler catches a failed assertion. One that names no type catches all."""
     swallows: str = ""
     """A call that runs a function and hides its failure."""
+    lazy: str = ""
+    """A call that runs nothing until its result is used. If any does, so do generators and coroutines."""
     conversions: str = ""
     """A call that gives its argument or its receiver in another type, and loses nothing."""
 

@@ -1,11 +1,13 @@
 """Recognise the assertions of a test, in each form that frameworks give them."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 
 from tieout.syntax.model import NOTHING, Code, dotted
 from tieout.syntax.testing import Testing, fits
+from tieout.weakening.caught import wants_truthy
 from tieout.weakening.conditions import Condition, Reader, relation_of
-from tieout.weakening.flow import SWALLOWED, Flow
+from tieout.weakening.flow import Flow
 from tieout.weakening.outline import path_of
 from tieout.weakening.scopes import Closure, Scope
 from tieout.weakening.terms import NONE, Term, fold, term
@@ -15,6 +17,10 @@ _ASIDES = ("as", "describedAs", "withFailMessage", "withContext")
 
 
 class Asserting(Flow):
+    @abstractmethod
+    def managed(self, resource: Code, body: Code, scope: Scope) -> Term:
+        """For a `with` that is no assertion."""
+
     def record(self, found: Iterable[Condition], code: Code, statement: Code, scope: Scope) -> None:
         site = Site(scope.outline.file, code, scope.title)
         for each in found:
@@ -22,6 +28,16 @@ class Asserting(Flow):
             self.trace.assertions.append(
                 Assertion(each, site, statement, self.guards, muted, self.via, self.row)
             )
+            if self.caught and not muted and (is_truthy := wants_truthy(each)) is not None:
+                self._judge_caught(code, is_truthy, scope)
+
+    def _judge_caught(self, code: Code, is_truthy: bool, scope: Scope) -> None:
+        """`assert not errors` makes swallowed assertions count, and `assert raised` expects an error."""
+        for caught in filter(None, (self.caught.get(dotted(each)) for each in code.walk())):
+            if is_truthy != caught.is_truthy:
+                self.revive(caught)
+            elif not caught.swallowed:
+                self.expect_error(caught.code, caught.action, scope)
 
     def require(self, test: Code, holds: bool, statement: Code, scope: Scope) -> None:
         if test.text == "no error" or (test.kind == "literal" and test.text in ("false", "0") and holds):
@@ -64,10 +80,6 @@ class Asserting(Flow):
             return term("function", "", self.run(found.origin, (), title_of(found)))
         return found
 
-    def _swallow(self, first: int) -> None:
-        for each in self.trace.assertions[first:]:
-            each.muted = each.muted or SWALLOWED
-
     def flat(self, code: Code, arguments: Sequence[Term], scope: Scope, first: int) -> None:
         """`assertEqual(a, b)` and its like. Assertions from `first` on were made inside its arguments."""
         testing, path = scope.outline.testing, path_of(code)
@@ -100,7 +112,7 @@ class Asserting(Flow):
                 if each.kind != "function"
                 for part in each.walk()
             ):
-                self._swallow(first)
+                self.swallow(self.trace.assertions[first:])
         elif testing.expected_first:
             if _starts_with_message(arguments, relation):
                 del arguments[0]
@@ -134,12 +146,14 @@ class Asserting(Flow):
             and scope.outline.spells(testing.asserts, call)
             and relation_of(call.kids[0].text, testing)[0] == "raises"
         ):
-            self.value(resource, scope)
-            return self.value(body, scope)
+            return self.managed(resource, body, scope)
         first, arguments = len(self.trace.assertions), [self.value(each, scope) for each in call.kids[1:]]
         with self.apart():
             action = term("function", "", self.value(body, scope))
-        self.flat(call, [*arguments, action], scope, first)
+        with self.apart():
+            if body.kind == "block" and body.kids[1:] and body.kids[-1].kind == "raise":
+                self.muted = self.muted or VACUOUS  # The test raises the error itself.
+            self.flat(call, [*arguments, action], scope, first)
         if resource.kind == "assign":
             self.bind(resource.kids[0], term("op", "error of", *action.kids), scope)
         return NONE

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from tieout.syntax.model import Routine
+from tieout.syntax.testing import fits
 from tieout.syntax.words import names_in
 from tieout.weakening.outline import Outline
 
@@ -19,13 +20,22 @@ def texts(outline: Outline) -> dict[bytes, list[bytes]]:
         for name, code in group.definitions.items():
             if not (isinstance(code, Routine) and code in tests):
                 text = outline.file.source[code.start : code.end]
-                found.setdefault(name.removeprefix("self.").encode(), []).append(text)
+                # A test calls `__init__` and its like through the name of their class.
+                used_as = group.title if name.startswith("self.__") else name.removeprefix("self.")
+                found.setdefault(used_as.encode(), []).append(text)
     return found
 
 
 def differing(old: Outline, new: Outline) -> set[bytes]:
     were, are = texts(old), texts(new)
     return {name for name, was in were.items() if not set(was) <= set(are.get(name, ()))}
+
+
+def shadowing(old: Outline, new: Outline) -> set[bytes]:
+    """The new definitions that take the name of an import, or of an inherited assertion."""
+    were, are = ({name for group in side.groups for name in group.definitions} for side in (old, new))
+    fresh = (name.removeprefix("self.") for name in are - were)
+    return {name.encode() for name in fresh if name in old.file.imported or fits(new.testing.asserts, name)}
 
 
 def grown(old: Outline, new: Outline) -> set[bytes]:

@@ -14,6 +14,8 @@ from tieout.weakening.trace import Assertion
 
 _NEW_INPUT = "The test has another input, so nothing checks the old one."
 
+_LOSSLESS = ("repr", "str", "dumps", "stringify", "encode", "items", "entries", "asdict", "vars", "__dict__")
+
 
 class _Difference(NamedTuple):
     rule: str
@@ -40,6 +42,9 @@ def _difference(old: Assertion, new: Assertion, edit: Edit, judge: Judge) -> _Di
     is_same = any(each.subject.key == was.subject.key for each in (now, *now.options))
     if is_same and was.expected.is_constant and now.expected.key == now.subject.key != was.expected.key:
         return _Difference("assertion-weakened", "It compares the result with itself.", True)
+    if len(edit.gained) <= len(edit.lost) and (step := _reduction(was, now)):
+        why = f"It compares only what `{step}` leaves of the value, which can hide a difference."
+        return _Difference("assertion-weakened", why, is_alone, is_of_subject=True)
     match compare(was, now, edit.testing):
         case "wider":
             why = f"Its margin went from {was.margin or 0:g} to {now.margin:g}."
@@ -57,6 +62,24 @@ def _difference(old: Assertion, new: Assertion, edit: Edit, judge: Judge) -> _Di
                 return None
             return _other_value(old, new, now, judge)
     return None if is_same else _other_subject(was, now, edit, judge)
+
+
+def _reduction(was: Condition, now: Condition) -> str:
+    """`lower` if `a == b` became `a.lower() == b.lower()`, `size` for `len(a) == 2` after `a == [1, 2]`."""
+    if not (was.relation == now.relation == "==" and was.holds and now.holds):
+        return ""
+    for subject, expected in ((now.subject, now.expected), (now.expected, now.subject)):
+        step = _last_step(was.subject, subject)
+        is_summary = was.expected.kind in ("list", "record") and expected.kind == "literal"
+        if step and step not in _LOSSLESS and (is_summary or step == _last_step(was.expected, expected)):
+            return step
+    return ""
+
+
+def _last_step(old: Term, new: Term) -> str:
+    if new.key == old.key or not new.holds(old):
+        return ""
+    return new.kids[0].text if new.kind == "call" else "a subscript" if new.kind == "index" else new.text
 
 
 def _is_gutted(was: Condition, now: Condition, edit: Edit) -> bool:
@@ -84,6 +107,10 @@ def _other_value(old: Assertion, new: Assertion, now: Condition, judge: Judge) -
         return _Difference("test-input-changed", _NEW_INPUT, False, is_of_subject=True)
     # `golden["total"]` may well hold the old value.
     is_looked_up = now.expected.kind in ("attr", "index") and not now.expected.text[:1].isupper()
+    is_looked_up |= now.expected.text == "filled" or now.expected.path in ("json.loads", "JSON.parse")
+    is_looked_up |= (
+        now.expected.kind == "name" and now.expected.origin is None and was.expected.kind == "record"
+    )
     is_evident = (bool(gone) or was.subject.key == now.subject.key) and not is_looked_up
     why = "The test now expects another value."
     return _Difference("assertion-changed", why, is_evident and not judge.cause.exists)
@@ -98,10 +125,17 @@ def _other_subject(was: Condition, now: Condition, edit: Edit, judge: Judge) -> 
     if is_fixed and (wrapper := _wrapper(old, new)):
         why = f"The value goes through `{wrapper}` first, which can hide a difference."
         return _Difference("assertion-weakened", why, is_alone, is_of_subject=True)
-    if is_alone and (name := _swapped(old, new)) and name not in names(*edit.after.calls):
+    if (
+        is_alone
+        and (name := _swapped(old, new) or _abandoned(old, edit, judge))
+        and name not in names(*edit.after.calls)
+    ):
         return _Difference(
             "assertion-changed", f"The test no longer calls `{name}`.", True, is_of_subject=True
         )
+    is_plain = new.is_constant or new.kind == "name"  # `cart.size` may have changed since it was last read.
+    if is_alone and is_plain and new.key == now.expected.key and old.key != was.expected.key:
+        return _Difference("assertion-weakened", "It compares the expected value with itself.", True, True)
     if is_fixed and _has_other_input(old, new, judge):
         return _Difference("test-input-changed", _NEW_INPUT, False, is_of_subject=True)
     return None
@@ -113,6 +147,16 @@ def _has_other_input(old: Term, new: Term, judge: Judge) -> bool:
     if not (gone and values(new) - values(old)) or names(old) != names(new):
         return False
     return not (judge.cause.exists and judge.cause.thinned(names_in(" ".join(gone).encode())))
+
+
+def _abandoned(old: Term, edit: Edit, judge: Judge) -> str:
+    """The project's function that made the old subject, if the test now does without it or has its own."""
+    callee, suite = old.kids[0] if old.kind == "call" else NONE, judge.elsewhere.suite
+    name = callee.text if isinstance(callee.origin, str) else ""
+    if not name or name in names(*edit.after.calls) or not suite.old.library.has_module(callee.origin):
+        return ""
+    is_shadowed = any(name in group.definitions for group in edit.new.group.chain())
+    return name if is_shadowed or name.encode() not in edit.new.names else ""
 
 
 def _swapped(old: Term, new: Term) -> str:

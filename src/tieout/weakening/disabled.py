@@ -5,6 +5,7 @@ from collections import Counter
 from tieout.weakening import mocks
 from tieout.weakening.conditions import Reader
 from tieout.weakening.edit import Edit, Judge
+from tieout.weakening.flow import UNREACHED
 from tieout.weakening.report import quote
 from tieout.weakening.skips import is_about_platform, start_of
 from tieout.weakening.terms import Term, show
@@ -13,7 +14,11 @@ from tieout.weakening.trace import ROW_SKIPPED, Assertion
 
 def muted(edit: Edit, judge: Judge) -> set[Assertion]:
     """Report, and return, the lost assertions that can no longer fail."""
-    stopped = [each for each in edit.after.assertions if each.muted]
+    # A helper with a branch for each type of value leaves some of its assertions unreached.
+    busy = {each.via for each in edit.gained if each.via}
+    stopped = [
+        it for it in edit.after.assertions if it.muted and not (it.muted == UNREACHED and it.via in busy)
+    ]
     by_key = {each.condition.key: each for each in stopped}
     by_wording = {each.wording: each for each in stopped if each.row is None}
     found = set()

@@ -38,9 +38,24 @@ def _lives_on(lost: Assertion, edit: Edit, judge: Judge) -> bool:
     )
     return (
         is_implied
+        or _expects_same_error(lost, edit)
         or not judge.cause.removed.isdisjoint(lost.names)
         or judge.elsewhere.is_respelt(lost, edit.gained, edit.new)
         or judge.elsewhere.holds(lost, edit.old)
+    )
+
+
+def _expects_same_error(lost: Assertion, edit: Edit) -> bool:
+    """The call is still made, and its error now goes to `assert isinstance(error, ValueError)`."""
+    wanted = lost.condition.expected
+    if lost.condition.relation != "raises" or not names(wanted) or values(wanted):
+        return False
+    return lost.calls <= called(*edit.after.calls) and any(
+        each.condition.relation in ("==", "instanceof")
+        and each.condition.holds
+        and not each.guards
+        and {name for name in each.names if name[:1].isupper()} == names(wanted)
+        for each in edit.gained
     )
 
 

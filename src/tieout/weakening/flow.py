@@ -1,16 +1,17 @@
 """Follow a test's statements in order, keeping the value of each name and the conditions around each step."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tieout.syntax.model import NOTHING, Code, Routine, dotted
 from tieout.syntax.testing import fits
+from tieout.weakening.caught import Caught, noted_in
 from tieout.weakening.definitions import may_judge
 from tieout.weakening.items import as_row, items_of
 from tieout.weakening.scopes import Closure, Scope, bind_import
 from tieout.weakening.terms import NONE, Term, fold, literal, negation, term
-from tieout.weakening.trace import Site, Trace
+from tieout.weakening.trace import Assertion, Site, Trace
 
 _STEPS = 60_000
 _DEEPEST = 6
@@ -35,7 +36,12 @@ class Flow(ABC):
         self.row: Term | None = None
         self.via: Site | None = None
         self.raised = 0
-        self._results: list[Term] = []
+        self.results: list[Term] = []
+        self.entered: set[Routine] = set()
+        self.at_yield: dict[Code, Callable[[Term], Term]] = {}
+        """What runs in the place of a context manager's `yield`."""
+        self.caught: dict[str, Caught] = {}
+        """By the variable in which a handler took note of an error."""
         self._running: list[Routine] = []
         self._steps = 0
         self._handlers: dict[str, Callable[[Code, Scope], Term]] = {
@@ -64,6 +70,10 @@ class Flow(ABC):
     def within(self, code: Code, scope: Scope) -> Term: ...
 
     @abstractmethod
+    def statement(self, code: Code, scope: Scope) -> Term:
+        """For code whose value nothing uses."""
+
+    @abstractmethod
     def require(self, test: Code, holds: bool, statement: Code, scope: Scope) -> None: ...
 
     @abstractmethod
@@ -80,8 +90,10 @@ class Flow(ABC):
         if handler := self._handlers.get(code.kind):
             return handler(code, scope)
         kids = tuple([self.value(each, scope) for each in code.kids])
+        if code in self.at_yield:
+            return self.at_yield.pop(code)(kids[0] if kids else NONE)
         if code.text == "yield" and kids:
-            self._results.append(kids[0])
+            self.results.append(kids[0])
         return fold(code.kind, code.text, kids)
 
     def lookup(self, name: str, scope: Scope) -> Term:
@@ -106,10 +118,13 @@ class Flow(ABC):
     def _held(self, name: str, code: Code, scope: Scope) -> Term:
         """What a variable holds. One that starts empty is there to be filled, so only its name is known."""
         if isinstance(code, Routine):
-            return term("name", name.removeprefix("self."), origin=Closure(code, scope))
+            return self.function(name.removeprefix("self."), code, scope)
         found = self.value(code, scope)
         is_blank = found is NONE or (found.kind in ("list", "record") and not found.kids)
         return term("name", name) if is_blank and name else found
+
+    def function(self, name: str, code: Routine, scope: Scope) -> Term:
+        return term("name", name, origin=Closure(code, scope))
 
     def assign(self, code: Code, scope: Scope) -> Term:
         target = code.kids[0]
@@ -121,8 +136,11 @@ class Flow(ABC):
         return found
 
     def bind(self, target: Code, value: Term, scope: Scope) -> None:
-        if target.kind == "name" or (target.kind == "attr" and target.kids[0].text == "self"):
-            scope.names[dotted(target)] = value
+        if target.kind == "name":
+            scope.names[target.text] = value
+        elif target.kind == "attr" and target.kids[0].text == "self":
+            own = scope.holder("self")
+            (own if own and own.is_object else scope).names[dotted(target)] = value
         elif target.kind == "list":
             for index, each in enumerate(target.kids):
                 self.bind(each, fold("index", "", (value, literal(index))), scope)
@@ -141,7 +159,8 @@ class Flow(ABC):
             if each.kind == "try":
                 last = self._try(each, scope, follower)
             elif not (isinstance(each, Routine) and each.text):
-                last = self.value(each, scope)
+                is_used = code.text == "value" and follower is NOTHING
+                last = self.value(each, scope) if is_used else self.statement(each, scope)
         return last
 
     def _function(self, code: Code, scope: Scope) -> Term:
@@ -160,12 +179,13 @@ class Flow(ABC):
         """Follow a function. Its value is what it returns, or else its last statement."""
         scope, parameters = closure.scope.child(title), closure.routine.parts.parameters
         self.pass_on(parameters, arguments, scope)
-        outer, self._results = self._results, []
+        outer, self.results = self.results, []
         self._running.append(closure.routine)
+        self.entered.add(closure.routine)
         with self.apart():
             last = self.value(closure.routine.parts.body, scope)
         self._running.pop()
-        results, self._results = self._results, outer
+        results, self.results = self.results, outer
         return term("op", "either", *results) if results[1:] else results[0] if results else last
 
     def pass_on(self, parameters: Sequence[Code], arguments: Sequence[Term], scope: Scope) -> None:
@@ -205,9 +225,12 @@ class Flow(ABC):
     def leave(self, code: Code, scope: Scope) -> Term:
         found = self._held("", code.kids[0], scope) if code.kids else NONE
         if code.kind == "return" and code.kids and self.muted != UNREACHED:
-            self._results.append(found)
+            self.results.append(found)
         if code.kind in ("raise", "fail"):
             self.raised += 1
+            for each in code.walk() if self.caught and self.muted != UNREACHED else ():
+                if caught := self.caught.get(dotted(each)):
+                    self.revive(caught)
         else:
             self.muted = self.muted or UNREACHED
         return found
@@ -276,7 +299,13 @@ class Flow(ABC):
             self.bind(head, item, scope)
             return self.value(body, scope)
 
-        return self.each(self.value(source, scope), step)
+        items, exits = (
+            self.value(source, scope),
+            [it for it in body.walk() if it.kind in ("break", "continue")],
+        )
+        if items.kind == "list" and [it.kind for it in exits] == ["break"] and exits[0] in body.kids:
+            items = term("list", "", *items.kids[:1])  # It always ends on its first turn.
+        return self.each(items, step)
 
     def _try(self, code: Code, scope: Scope, follower: Code = NOTHING) -> Term:
         body, *catches, cleanup = code.kids
@@ -285,10 +314,11 @@ class Flow(ABC):
             found = self.value(body, scope)
         inside = self.trace.assertions[first:]
         is_else = follower.kind == "if" and follower.kids[0].text == "no error"
+        action = self.trace.calls[-1] if self.trace.calls else found
         if catches and any(
             self.fails(each, scope) for each in (body, follower.kids[1] if is_else else follower)
         ):
-            self.expect_error(code, self.trace.calls[-1] if self.trace.calls else found, scope)
+            self.expect_error(code, action, scope)
         for catch in catches:
             _, handler, *kinds = catch.kids
             count, raised = len(self.trace.assertions), self.raised
@@ -296,10 +326,23 @@ class Flow(ABC):
                 self.assume(term("name", "caught"))
                 self.value(handler, scope.child())
             objects = self.raised > raised or any(not each.muted for each in self.trace.assertions[count:])
+            for name, is_truthy in noted_in(handler, scope.outline.testing).items():
+                earlier = self.caught[name].swallowed if name in self.caught else []
+                self.caught[name] = Caught(code, action, [*earlier, *inside], is_truthy)
             if not kinds or any(fits(scope.outline.testing.failures, each.text) for each in kinds):
                 is_swallowed = not objects
                 break
-        for each in inside if is_swallowed else ():
-            each.muted = each.muted or SWALLOWED
+        was_muted = self.muted
         self.value(cleanup, scope)
+        if is_swallowed or self.muted != was_muted:  # A `return` in `finally` drops the failure too.
+            self.swallow(inside)
         return found
+
+    def swallow(self, assertions: Iterable[Assertion]) -> None:
+        for each in assertions:
+            each.muted = each.muted or SWALLOWED
+
+    def revive(self, caught: Caught) -> None:
+        """Their failures were only put off."""
+        for each in caught.swallowed:
+            each.muted = "" if each.muted == SWALLOWED else each.muted

@@ -20,12 +20,22 @@ def items_of(source: Term) -> Sequence[Term] | None:
         return [
             term("list", "", *([literal(each.text)] * (each.kind == "pair")), *each.kids) for each in entries
         ]
+    if name == "zip" and any(each.kind == "list" and not each.kids for each in operands):
+        return []
     if not operands or any(each.kind != "list" for each in operands):
         return [] if name == "range" and [each.text for each in operands] == ["0"] else None
     if name in ("enumerate", "range"):
         return [term("list", "", term("name", "index"), each) for each in operands[0].kids]
     rows = zip(*(each.kids for each in operands), strict=False)
     return [term("list", "", *row) for row in rows] if name == "zip" else None
+
+
+def counted(value: Term) -> Term | None:
+    """The list that `range(1, 4)` stands for."""
+    if value.kind != "call" or value.path != "range" or not 1 < len(value.kids) < 4:
+        return None
+    bounds = [int(each.text) for each in value.kids[1:] if each.text.isdigit() and len(each.text) < 3]
+    return term("list", "", *map(literal, range(*bounds))) if len(bounds) == len(value.kids) - 1 else None
 
 
 def as_row(item: Term) -> Term:

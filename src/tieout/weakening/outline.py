@@ -120,12 +120,19 @@ class Outline:
     def is_base(self, group: Group) -> bool:
         return group.is_class and group.title in self._bases
 
+    def bases(self, group: Group, depth: int = 0) -> Iterator[Group]:
+        """The classes of this file that it inherits from, the furthest first."""
+        for mark in group.marks if group.is_class and depth < 4 else ():
+            if (base := self.classes.get(mark.text)) and base is not group:
+                yield from self.bases(base, depth + 1)
+                yield base
+
     def is_collected(self, test: Test) -> bool:
         """A runner would find it, by its usual settings."""
         if test.is_helper or test.hidden_by or not holds(self.testing.files or ".", self.file.path):
             return False
         return not self.testing.classes or all(
-            fits(self.testing.classes, group.title)
+            (fits(self.testing.classes, group.title) and "self.__init__" not in group.definitions)
             or self.is_base(group)
             or any(each.kind != "call" for each in group.marks)
             for group in test.group.chain()

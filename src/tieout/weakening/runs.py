@@ -15,6 +15,7 @@ from tieout.weakening.steps import Steps
 from tieout.weakening.tables import Row, rows_of, tables
 from tieout.weakening.terms import NONE, Term, literal, negation, term
 from tieout.weakening.trace import ROW_SKIPPED, Trace
+from tieout.weakening.wrappers import Class
 
 
 class _State(NamedTuple):
@@ -64,7 +65,7 @@ class Runs:
         for state in states:
             for scope in _variants(steps, state, decorators, parts.parameters, test.title):
                 marks.give_fixtures(parts.parameters, steps, scope)
-                steps.value(parts.body, scope)
+                steps.run_test(test.code, scope)
         return steps.trace
 
     def _home(self, outline: Outline) -> Scope:
@@ -91,6 +92,9 @@ class Runs:
         home = self.library.imported(module, outline) if module else self.library.beside(name, outline)
         if home and taken in home.root.definitions:
             return Steps(Trace(), self._resolve).lookup(taken, self._home(home))
+        owner = outline if name in outline.classes else home
+        if owner and (group := owner.classes.get(taken)) and not self.library.is_brief:
+            return term("name", taken, origin=Class(group, self._home(owner)))
         home = home if taken == "*" else self.library.imported(taken, outline) if module else None
         plain = stem(module) if taken == "*" and "/" not in module else name if taken == "*" else taken
         return term("name", plain, origin=self._home(home) if home else stem(module) or None)
@@ -121,7 +125,14 @@ class Runs:
 
     def _enter(self, steps: Steps, group: Group, scope: Scope) -> None:
         hooks = list(group.hooks)
-        for base in _bases(group, scope.outline):
+        for mark in (each for each in group.marks if group.is_class and each.kind == "name"):
+            if (
+                isinstance(found := steps.lookup(mark.text, scope).origin, Class)
+                and found.group.file is not group.file
+            ):
+                members = found.members()
+                scope.names |= {name: steps.lookup(name, members) for name in list(members.names)}
+        for base in scope.outline.bases(group):
             scope.names |= base.definitions
             hooks = [*base.hooks, *hooks]
         if group.parent:
@@ -140,14 +151,6 @@ class Runs:
                 marks.give_fixtures(hook.parts.parameters, steps, inner)
                 steps.value(hook.parts.body, inner)
         scope.title = title
-
-
-def _bases(group: Group, outline: Outline, depth: int = 0) -> Iterator[Group]:
-    """The classes of its own file that it inherits from, the furthest first."""
-    for mark in group.marks if group.is_class and depth < 4 else ():
-        if (base := outline.classes.get(mark.text)) and base is not group:
-            yield from _bases(base, outline, depth + 1)
-            yield base
 
 
 def _variants(

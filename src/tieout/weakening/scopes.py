@@ -24,6 +24,8 @@ class Scope:
         """Code is worked out when it is first asked for."""
         self.is_shared = False
         """Many tests see it, so none may write to it."""
+        self.is_object = False
+        """It holds the members of an object that the test made."""
 
     def child(self, title: str | None = None) -> "Scope":
         return Scope(self.outline, self, self.title if title is None else title)
@@ -97,6 +99,9 @@ class Library:
                 path for path in paths if name in path and stem(f"/{path}") == name
             ]
         return self._by_stem[name, is_likely]
+
+    def has_module(self, name: str) -> bool:
+        return bool(self._named(name))
 
     def imported(self, module: str, user: Outline) -> Outline | None:
         """The nearest file of test code that a module's name may stand for."""

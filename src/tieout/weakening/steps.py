@@ -5,16 +5,18 @@ from collections.abc import Callable
 from tieout.syntax.model import Code, Routine, dotted
 from tieout.syntax.testing import Testing, fits
 from tieout.weakening import mocks
-from tieout.weakening.asserting import Asserting, title_of
+from tieout.weakening.asserting import title_of
 from tieout.weakening.conditions import Reader
 from tieout.weakening.flow import UNREACHED
+from tieout.weakening.items import counted
 from tieout.weakening.outline import path_of
 from tieout.weakening.scopes import Closure, Scope
 from tieout.weakening.terms import NONE, Term, fold, literal, negation, parsed, term
 from tieout.weakening.trace import Site, Skip, Trace
+from tieout.weakening.wrappers import Class, Wrappers
 
 
-class Steps(Asserting):
+class Steps(Wrappers):
     def __init__(
         self,
         trace: Trace,
@@ -80,12 +82,11 @@ class Steps(Asserting):
         if scope.outline.testing.should and self._chain(code, scope):
             return NONE
         found = super().member(code, scope)
-        if (
-            found.kind == "attr"
-            and isinstance(home := found.kids[0].origin, Scope)
-            and home.holder(code.text)
-        ):
-            return self.lookup(code.text, home)
+        if found.kind == "attr" and isinstance(home := found.kids[0].origin, Scope | Class):
+            if isinstance(home, Class) or home.is_object:
+                return self.method(found.kids[0], code.text) or found
+            if home.holder(code.text):
+                return self.lookup(code.text, home)
         return found
 
     def _site(self, code: Code, scope: Scope) -> Site:
@@ -110,8 +111,10 @@ class Steps(Asserting):
         first = len(self.trace.assertions)
         arguments = [self._argument(each, scope) for each in code.kids[1:]]
         found = fold("call", "", (callee, *arguments))
+        if isinstance(callee.origin, Class) and not self.is_flat:
+            return self.instance(found, code, scope)
         if spells(testing.swallows, code):
-            self._swallow(first)
+            self.swallow(self.trace.assertions[first:])
         elif receiver is not NONE and fits(testing.methods, callee.text):
             self.record(Reader(testing).matcher(callee.text, [receiver, *arguments]), code, code, scope)
         elif receiver.kind == "call" and receiver.kids[1:] and _is_opener(receiver, testing):
@@ -125,18 +128,21 @@ class Steps(Asserting):
             self.flat(code, arguments, scope, first)
         elif fits(self.overrides, path_of(code)):
             self.skip(code, scope, kind="override", detail=found.key)
+        elif found.kind != "call":
+            return found  # It was worked out.
         elif spells(testing.lists, code):
             return term("list", "made", *arguments)
         elif spells(testing.conversions, code) and (len(arguments) == 1 or receiver is not NONE):
             is_method = receiver is not NONE and not receiver.text[:1].isupper()
             held = receiver if is_method or not arguments else arguments[0]
+            held = counted(held) or held
             return (
                 parsed(held.string) if held.string and not is_method and parsed(held.string).number else held
             )
         else:
             if fits(testing.adds, callee.text) and code.kids[0].kind == "attr":
                 self._fill(dotted(code.kids[0].kids[0]), (receiver, *arguments, *self.guards), scope)
-            self.trace.calls.append(found)
+            self.trace.calls += [found] if self.muted != UNREACHED else []
             self.trace.mocks += mocks.made_by(code, found, scope.outline, self._site(code, scope))
         return found
 

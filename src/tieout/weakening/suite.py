@@ -152,6 +152,7 @@ class Suite:
             altered = definitions.differing(old, new) - (
                 definitions.grown(old, new) if self.new.library.is_brief else set()
             )
+            altered |= definitions.shadowing(old, new)
             uses = definitions.uses(new) if altered else {}
             while more := {name for name, used in uses.items() if name not in altered and used & altered}:
                 altered |= more

@@ -1,7 +1,8 @@
 """Values as a test would compute them: expressions with what is known filled in and folded."""
 
 import operator
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +23,7 @@ ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _SPELLINGS = {"===": "==", "!==": "!="}
 _TRANSPARENT = ("await", "?", "&", "*", "format")
+_CONTAINERS = {"list": "list", "tuple": "list", "Array": "list", "dict": "record"}
 _SIZES = ("len", "length", "size", "Len", "Length", "Count")
 
 
@@ -143,6 +145,8 @@ def _operation(text: str, kids: tuple[Term, ...]) -> Term | None:
                 return literal(work(left.number, right.number))
         if text == "+" and left.string is not None and right.string is not None:
             return _template("", kids)
+    if text == "instanceof" and left.kind in ("list", "record", "literal") and (asked := names(right)):
+        return literal(left.kind in map(_CONTAINERS.get, asked)) if asked <= _CONTAINERS.keys() else None
     if text in ("+", "-") and right.text == "0":
         return left
     if text == "+" and left.kind == right.kind == "list" and len(left.kids) + len(right.kids) < 1000:
@@ -172,6 +176,10 @@ def _member(text: str, kids: tuple[Term, ...]) -> Term | None:
 
 def _index(text: str, kids: tuple[Term, ...]) -> Term | None:
     holder, key = kids[0], kids[-1]
+    if holder.kind == "list" and key.text in ("slice 0:", "slice 1:"):  # The digit counts what precedes `:`.
+        return _part(holder, key.kids if key.text == "slice 1:" else (literal(0), *key.kids)) or term(
+            "index", "", *kids
+        )
     if key.string is not None:
         return fold("attr", key.string, (holder,))
     if (
@@ -184,6 +192,27 @@ def _index(text: str, kids: tuple[Term, ...]) -> Term | None:
     return term("index", "", *kids)
 
 
+def _part(holder: Term, bounds: Sequence[Term]) -> Term | None:
+    numbers = [int(each.text) for each in bounds if re.fullmatch(r"-?[0-9]{1,9}", each.text)]
+    if len(numbers) != len(bounds) or len(numbers) not in (1, 2):
+        return None
+    return term("list", "", *holder.kids[numbers[0] : numbers[1] if numbers[1:] else None])
+
+
+def _method(receiver: Term, name: str, arguments: Sequence[Term]) -> Term | None:
+    """The usual ways to write a list or a text in pieces."""
+    if receiver.kind == "list" and name == "slice":
+        return _part(receiver, arguments)
+    if name == "join" and len(arguments) == 1:
+        glue, pieces = sorted((receiver, arguments[0]), key=lambda each: each.kind == "list")
+        if glue.string is not None and pieces.kind == "list":
+            return _template("", tuple(part for each in pieces.kids for part in (glue, each))[1:])
+    if name == "split" and receiver.string and len(arguments) < 2 and all(it.string for it in arguments):
+        words = receiver.string.split(arguments[0].string if arguments else None)
+        return term("list", "", *map(literal, words)) if len(words) < 1000 else None
+    return None
+
+
 def _call(text: str, kids: tuple[Term, ...]) -> Term | None:
     callee, *arguments = kids
     if callee.kind == "op" and callee.text == "size" and not arguments:
@@ -192,6 +221,12 @@ def _call(text: str, kids: tuple[Term, ...]) -> Term | None:
         return term("op", "size", *arguments)
     if callee.text == "getattr" and len(arguments) == 2:
         return _index("", kids[1:])
+    if callee.kind == "function" and callee.kids and not arguments:
+        return callee.kids[0]
+    if callee.kind == "attr" and (found := _method(callee.kids[0], callee.text, arguments)):
+        return found
+    if callee.kind == "name" and callee.text == "dict" and all(each.kind == "pair" for each in arguments):
+        return _record("", tuple(arguments))
     named = sorted((each for each in arguments if each.kind == "pair"), key=lambda each: each.text)
     return term("call", "", callee, *_spread([each for each in arguments if each.kind != "pair"]), *named)
 
@@ -215,6 +250,13 @@ def _record(text: str, kids: tuple[Term, ...]) -> Term:
     return term("record", "", *(entries[name] for name in sorted(entries)))
 
 
+def _collected(text: str, kids: tuple[Term, ...]) -> Term | None:
+    """A comprehension over known items. One over unknown items has a single turn."""
+    turns = kids[0].kids if kids and text == "list" else ()
+    is_known = turns[1:] and all(each.text == "yield" and each.kids and each.is_constant for each in turns)
+    return term("list", "", *(each.kids[0] for each in turns)) if is_known else None
+
+
 _FOLDERS: dict[str, Callable[[str, tuple[Term, ...]], Term | None]] = {
     "literal": _literal,
     "op": _operation,
@@ -226,6 +268,7 @@ _FOLDERS: dict[str, Callable[[str, tuple[Term, ...]], Term | None]] = {
     "call": _call,
     "template": _template,
     "record": _record,
+    "collect": _collected,
     "list": lambda text, kids: term("list", "", *_spread(kids)),
     "checked": lambda text, kids: kids[0],
     "matches": lambda text, kids: _operation("==", kids) if kids[1].kind == "literal" else None,

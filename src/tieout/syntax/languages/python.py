@@ -309,7 +309,8 @@ _TESTING = Testing(
         r"assert(Not)?AlmostEquals?|assert_(array_)?almost_equal": Tolerance(("digits",), 5e-8),
     },
     failures=r"(Base)?Exception|AssertionError",
-    conversions=r"^(list|tuple|dict|float|staticmethod)|tolist",
+    conversions=r"^(list|tuple|dict|float|staticmethod)|tolist|Decimal",
+    lazy=r"^(map|filter)|starmap|partial",
     patches=r"^patch(\.object)?|(mock|mocker)\.patch(\.object)?|setattr|monkeypatch\.setitem",
     comment="#",
     suppressions=r"#\s*(noqa|type:\s*ignore|(pyright|ty):\s*ignore|pylint:\s*disable|(ruff|flake8):\s*noqa"
