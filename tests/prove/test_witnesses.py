@@ -7,7 +7,11 @@ import pytest
 from tests.prove.bank import DISGUISED, HEADER, LOST, NEGATIVE, POLICY, PROJECT, PYTEST, VALID, WHOLE, WITNESS
 from tieout.checking.places import Place
 from tieout.checking.result import Result
+from tieout.checking.run import check_trees
 from tieout.evidence import Finding, Proof
+from tieout.prove.change import Change
+from tieout.prove.items import Items
+from tieout.trees import Memory
 
 
 def test_a_witness_proves_a_loss_and_is_offered_as_the_regression_test(prove, lost, repo):
@@ -79,6 +83,28 @@ def test_a_test_of_one_operand_does_not_hold_the_whole_guard(prove, repo):
     outcome = prove(witness=WITNESS)
     assert (outcome.status, outcome.settled) == (1, [])
     assert "`amount == 7` always false" in outcome.said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "needed", "uncut"),
+    [
+        ("send(to, retries=3, wait=5)", "send(to, wait=5)", ["`retries=3` left out"], ""),
+        ("send(to, urgent, body)", "send(to, body)", [], "urgent"),
+        (
+            "if not to or not body:\n        raise E",
+            "if not to:\n        raise E",
+            ["`not body` always false", "`raise E` skipped"],
+            "",
+        ),
+    ],
+)
+def test_only_a_cut_of_the_item_itself_can_hold_it(old, new, needed, uncut):
+    texts = (f"def mail(to, urgent, body):\n    {each}\n    return to\n" for each in (old, new))
+    base, head = (Memory({"mail.py": text.encode()}) for text in texts)
+    result = check_trees(base, head)
+    items, (finding,) = Items(Change(base, head), result), result.findings
+    assert [each.description for each in items.variants(finding) if each.is_needed] == needed
+    assert items.uncut(finding) == uncut
 
 
 def test_an_alarm_that_no_test_notices_stays_an_alarm(prove, lost):

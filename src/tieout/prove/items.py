@@ -1,6 +1,7 @@
 """From a finding to the versions of the base that lack just what it names."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tieout.checking.result import Result
@@ -15,6 +16,14 @@ _MOST_EXTRA = 6
 _ORDER = ("condition", "handler", "statement", "argument", "value")
 # The cut that takes out a ledger entry of each kind. Any other gets the first in `_ORDER` that there is.
 _FOR_ENTRY = {"handler": "handler", "argument": "argument", "call": "statement", "default": "value"}
+_DRESSING = re.compile(rb"(?:[\s()!;]|not|await)*")
+
+
+class _Item(NamedTuple):
+    span: Span
+    kind: str = ""
+    text: str = ""
+    """Without one, it is all that stands on its lines."""
 
 
 class Variant(NamedTuple):
@@ -42,24 +51,28 @@ class Items:
 
     def is_about_tests(self, finding: Finding) -> bool:
         span = finding.before or finding.after
-        return finding.rule.startswith(("test-", "assertion-")) or bool(
-            span and span.path in self._change.tests
-        )
+        return finding.is_about_tests or bool(span and span.path in self._change.tests)
 
     def variants(self, finding: Finding) -> list[Variant]:
         if self.is_about_tests(finding) or not finding.rule.startswith(("check-", "change-", "review-")):
             return []
         if finding.before is None and finding.after:
             return self._guesses(finding.after)
-        entries = self._entries.get(finding.id, [])
-        items = [(entry.before, entry.kind, entry.before_text) for entry in entries]
-        if not items and finding.before:
-            items = [(span, "", "") for span in (finding.before, *finding.related)]
         found: dict[tuple[str, bytes], Variant] = {}
-        for variant in (each for item in items for each in self._variants(*item)):
+        for variant in (each for item in self._items(finding) for each in self._variants(item)):
             if variant.is_needed or (variant.path, variant.edited) not in found:
                 found[variant.path, variant.edited] = variant
         return sorted(found.values(), key=lambda each: not each.is_needed)
+
+    def uncut(self, finding: Finding) -> str:
+        """An item of it that no cut takes out alone, so that no test can hold it. A loop's body stands for it."""
+        items = (each for each in self._items(finding) if each.kind != "loop")
+        return next((it.text for it in items if not any(cut.is_needed for cut in self._variants(it))), "")
+
+    def _items(self, finding: Finding) -> list[_Item]:
+        if entries := self._entries.get(finding.id):
+            return [_Item(entry.before, entry.kind, entry.before_text) for entry in entries]
+        return [_Item(span) for span in (finding.before, *finding.related) if span]
 
     def new_paths(self, finding: Finding) -> list[str]:
         """The files of the head where the item should be."""
@@ -78,7 +91,8 @@ class Items:
         found = [variant for *_, each in sorted(near)[:_MOST_EXTRA] for variant in self.variants(each)]
         return [each._replace(is_needed=False) for each in found if each.is_needed]
 
-    def _variants(self, span: Span, kind: str, text: str) -> Iterator[Variant]:
+    def _variants(self, item: _Item) -> Iterator[Variant]:
+        span = item.span
         data = self._change.base.read(span.path)
         if data is None:
             return
@@ -86,14 +100,18 @@ class Items:
         if file is None:
             yield _without_lines(TextFile(span.path, data), span)
             return
-        start, end = _offsets(file, span)
+        first, last = _offsets(file, span)
+        start, end = _located(file, first, last, item.text)
         # What starts on an earlier line is more than the item, unless the item is part of a condition.
         near = cuts(file, start, end)
-        found = [cut for cut in near if cut.subject.start >= start] or [
+        found = [cut for cut in near if cut.subject.start >= first] or [
             it for it in near if it.kind == "condition"
         ]
         found = [cut for cut in found if _parses(file, cut)]
-        needed = _needed(file, found, kind, text)
+        own = [cut for cut in found if not item.text or _is_own(file, cut, item.kind, start, end)]
+        kinds = (_FOR_ENTRY.get(item.kind), *_ORDER)
+        kind = next((each for each in kinds if any(cut.kind == each for cut in own)), None)
+        needed = [cut for cut in own if cut.kind == kind]
         extra = sorted((cut for cut in found if cut not in needed), key=lambda cut: _ORDER.index(cut.kind))
         for cut in (*needed, *extra[:_MOST_EXTRA]):
             edited = cut.apply(file.source)
@@ -111,19 +129,25 @@ class Items:
             )
 
 
-def _needed(file: SourceFile, found: Sequence[Cut], kind: str, text: str) -> list[Cut]:
-    kinds = [each for each in (_FOR_ENTRY.get(kind), *_ORDER) if any(cut.kind == each for cut in found)]
-    alike = [cut for cut in found if cut.kind == kinds[0]]
-    # The ledger may name one operand or argument of several on a line.
-    subjects = {
-        cut.subject for cut in alike if file.text(cut.subject.start, cut.subject.end).split() == text.split()
-    }
-    inside = [
-        cut
-        for cut in alike
-        if any(it.start <= cut.subject.start and cut.subject.end <= it.end for it in subjects)
-    ]
-    return inside or alike
+def _located(file: SourceFile, start: int, end: int, text: str) -> tuple[int, int]:
+    """The ledger names an item by its lines and its text, and a line may hold several."""
+    words = [re.escape(word.encode()) for word in text.removesuffix("...").split()]
+    is_cut_short = text.endswith("...")
+    pattern = rb"(?<!\w)" * text[:1].isalnum() + rb"\s+".join(words) + rb"(?!\w)" * text[-1:].isalnum()
+    found = list(re.compile(pattern).finditer(file.source, start, end)) if words else []
+    if not found:
+        return start, end
+    return found[0].start(), end if is_cut_short else found[-1].end()
+
+
+def _is_own(file: SourceFile, cut: Cut, kind: str, start: int, end: int) -> bool:
+    """It switches off the item or a part of it. Skipping a call says nothing of one of its arguments."""
+    before, after = file.source[cut.subject.start : start], file.source[end : cut.subject.end]
+    if cut.kind == "handler":
+        return kind == "handler"
+    if cut.kind == "statement" and kind in ("call", "assignment", "decorator"):
+        return True
+    return bool(_DRESSING.fullmatch(before + after))
 
 
 def _parses(file: SourceFile, cut: Cut) -> bool:

@@ -173,6 +173,8 @@ class _Session:
             answer = settle(usable, variants, self._items.new_paths(finding))
             if answer.strength == Strength.NOTHING and rounds[-1].witnesses and not rounds[-1].tests:
                 answer = open_because(baseline.why_no_witness(rounds[-1]))
+            if answer.strength == Strength.HELD and (uncut := self._items.uncut(finding)):
+                answer = open_because(f"tests hold a part of it, but no cut takes out just `{uncut}`")
             self._record(finding, answer)
         elif finding.is_alarm:
             self._record(finding, open_because(self._why_not_tried(finding, rounds[0])))
