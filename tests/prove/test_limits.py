@@ -1,5 +1,6 @@
 """Bad input, limits, and what a run may touch."""
 
+import compileall
 import os
 import signal
 import subprocess
@@ -65,6 +66,17 @@ def test_a_bad_witness_is_refused(prove, lost, options, cause):
     assert cause in outcome.err
 
 
+def test_a_partial_clone_is_run_without_the_files_that_it_lacks(cli, repo, tmp_path):
+    repo.commit(PROJECT | {"media/film.bin": "frames"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    repo.git("clone", "-q", "--filter=blob:none", "--sparse", f"file://{repo.path}", clone)
+    repo.git("-C", clone, "sparse-checkout", "add", "tests")
+    outcome = cli("prove", "HEAD", "--repo", clone, "--test", PYTEST)
+    assert outcome.status == 0, outcome.err
+    assert "1 passing on the base" in outcome.out
+
+
 def test_the_budget_ends_a_run(prove, lost):
     outcome = prove("--budget", "1", test="sleep 600")
     assert (outcome.status, outcome.runs["verdict"]) == (1, "unknown")
@@ -112,6 +124,15 @@ def test_nothing_of_an_earlier_tree_or_run_is_left_in_the_copy(tmp_path):
     (copy.root / "same.py").write_text("x")
     copy.become(head, {})
     assert {path.name: path.read_text() for path in copy.root.rglob("*")} == {"a.py": "2", "same.py": "s"}
+
+
+def test_only_the_bytecode_of_unchanged_files_is_kept(tmp_path):
+    base, head = (Memory({"pkg/edited.py": text, "pkg/same.py": b"s"}) for text in (b"1", b"2"))
+    copy = Copy(tmp_path / "copy", base, head, Memory({}), ())
+    copy.become(base, {})
+    compileall.compile_dir(copy.root, quiet=1)
+    copy.become(head, {})
+    assert [path.name.partition(".")[0] for path in copy.root.rglob("*.pyc")] == ["same"]
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])

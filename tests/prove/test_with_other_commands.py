@@ -38,6 +38,16 @@ def test_proved_findings_come_first_and_are_marked(review):
     assert found[2]["proof"]["summary"] == "Not settled: the reader gave no witness."
 
 
+def test_an_agent_is_asked_for_a_witness_and_the_report_marks_it(cli, repo, lost, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    answer = tmp_path / "answer.json"
+    answer.write_text(json.dumps({"findings": [CITED | {"witness": PROVED}]}))
+    agent = f"""sh -c 'grep -q "Give each finding a .witness" && cp {answer} "$TIEOUT_OUT"'"""
+    outcome = cli("review", "HEAD", "--repo", repo.path, "--agent", agent, "--test", PYTEST)
+    assert "error[review-finding] lost: Negative amounts pass." in outcome.out
+    assert "withdraw(10, -1)" in outcome.out
+
+
 def test_a_finding_that_cites_no_old_line_is_proved_by_a_cut_of_what_is_open(review):
     found = review({"path": "bank.py", "line": 2, "message": "Negative amounts pass.", "witness": PROVED})
     assert (found[0]["rule"], found[0]["settled"]) == ("review-finding", "lost")

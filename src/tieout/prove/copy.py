@@ -1,6 +1,7 @@
 """One scratch folder that becomes each tree in turn. Paths stay the same, so builds stay incremental."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -12,12 +13,16 @@ from tieout.trees.tree import FILE
 Edits = Mapping[str, bytes | None]
 """Files laid over a tree. None removes one."""
 _Source = Tree | bytes
+_BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]+\.pyc$")
 
 
 class Copy:
     def __init__(self, root: Path, base: Tree, head: Tree, installed: Tree, linked: Collection[str]) -> None:
         self.root = root
         changed = head.changes_from(base).keys()
+        absent = (
+            base.unfetched().keys() - changed
+        )  # A test that needs one fails on the base, so never counts.
         self._installed = dict.fromkeys(installed.entries(), installed)
         self._sources: dict[Tree, dict[str, _Source]] = {}
         for tree in (base, head):
@@ -25,20 +30,21 @@ class Copy:
                 path: tree if path in changed or path not in base.entries() else base
                 for path, entry in tree.entries().items()
                 if entry.kind in ("file", "symlink")
+                and path not in absent
                 and not any(each in linked for each in (path, *parents(path)))
             }
             self._sources[tree] = {**self._installed, **own}
         self._held: dict[str, tuple[_Source, tuple[int, int]]] = {}
 
     def become(self, tree: Tree, edits: Edits) -> None:
-        """Afterwards nothing is left of earlier trees, nor of what their tests wrote."""
+        """Afterwards nothing is left of earlier trees and their runs, but the bytecode of files that stay."""
         sources = {**self._sources[tree], **edits}
         wanted = {path: source for path, source in sources.items() if source is not None}
-        kept = {}
-        for path, stamp in self._stamps():
-            if (held := self._held.get(path)) and held == (wanted.get(path), stamp):
-                kept[path] = held
-            else:
+        stamps = dict(self._stamps())
+        kept = {path: it for path, it in self._held.items() if it == (wanted.get(path), stamps.get(path))}
+        for path in stamps.keys() - kept.keys():
+            # Python takes an edit of the same size and second for no edit, so its own check is not enough.
+            if path in wanted or _BYTECODE.sub(r"\1.py", path) not in kept:
                 (self.root / path).unlink()
         for folder, _, _ in os.walk(self.root, topdown=False):
             if not any(Path(folder).iterdir()):  # Python would import an empty folder as a package.

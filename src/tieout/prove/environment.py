@@ -29,7 +29,6 @@ _TOOL_HOMES = {
 _FIXED = {
     "NO_COLOR": "1",
     "PYTHONHASHSEED": "0",
-    "PYTHONDONTWRITEBYTECODE": "1",  # Python takes an edit of the same size and second for no edit.
     "UV_NO_SYNC": "1",  # Or `uv run` would install the copy into the user's environment.
     "CARGO_NET_OFFLINE": "true",
     "GOPROXY": "off",
@@ -70,6 +69,8 @@ class Environment:
             **homes,
             **own,
             **_FIXED,
+            # Without the sandbox, bytecode could be written into the user's checkout.
+            **({} if installed.is_jailed else {"PYTHONDONTWRITEBYTECODE": "1"}),
             **{name: f"{own.get(name, '')} {value}".strip() for name, value in added.items()},
             **({"PYTHONPATH": os.pathsep.join(roots)} if roots else {}),
             "HOME": str(self.home),

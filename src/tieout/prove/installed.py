@@ -31,7 +31,7 @@ class Installed:
         self.folders: dict[str, Path] = {}
         """The linked ones, by their path in the project."""
         self._files: dict[str, File] = {}
-        self._is_jailed = is_jailed
+        self.is_jailed = is_jailed
         if self.root:
             for name in _untracked(self.root, repository, {**base.entries(), **head.entries()}):
                 self._add(self.root, name)
@@ -60,7 +60,7 @@ class Installed:
             for each, content in Folder(root).stream(names):
                 if content is not None and (entry := entry_at(root / each)):
                     self._files[each] = File(entry, content)
-        elif self._is_jailed:  # Without a jail, a build would write through the link.
+        elif self.is_jailed:  # Without a jail, a build would write through the link.
             self.folders[name] = path.resolve()
 
     def _packages(self, name: str, folder: Path, copy: Path) -> Iterator[tuple[str, Path]]:

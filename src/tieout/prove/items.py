@@ -65,7 +65,7 @@ class Items:
         return sorted(found.values(), key=lambda each: not each.is_needed)
 
     def uncut(self, finding: Finding) -> str:
-        """An item of it that no cut takes out alone, so that no test can hold it. A loop's body stands for it."""
+        """An item that no cut takes out alone, so that no test can hold it. A loop has its body for that."""
         items = (each for each in self._items(finding) if each.kind != "loop")
         return next((it.text for it in items if not any(cut.is_needed for cut in self._variants(it))), "")
 

@@ -53,7 +53,8 @@ def prove(
         try:
             session.run(witnesses, written_for or {})
         except OutOfTime:
-            session.give_up(f"the budget of {budget:g} s ran out; raise --budget, or narrow the command")
+            remedy = "narrow the command" + ", or raise --budget" * (written_for is None)
+            session.give_up(f"the budget of {budget:g} s ran out; {remedy}")
     findings = [_answered(each, session.answers.get(each.id)) for each in (*result.findings, *session.added)]
     # A held alarm is the first of the notes.
     findings.sort(key=lambda finding: finding.settled is None)
