@@ -159,6 +159,27 @@ def test_a_base_class_in_another_file_is_followed(body, is_alarm):
     assert bool(alarmed(PLAIN, new, support=base)) == is_alarm
 
 
+@pytest.mark.parametrize("names", [("it", "it"), ("one", "two")])
+def test_a_new_table_may_not_hide_another_expected_value(names):
+    old = f"def test_{names[0]}():\n    assert order([2, 1]) == [1, 2]\n"
+    old += f"def test_{names[1]}():\n" * (names[0] != names[1]) + "    assert order([4, 3]) == [3, 4]\n"
+    table = "def test_rows():\n    for given, want in [([2, 1], [1, 2]), ([4, 3], [3, 4])]:\n"
+    table += "        assert order(given) == want\n"
+    assert alarmed(old, table) == []
+    assert alarmed(old, edited(table, "[3, 4]", "[4, 3]"))
+
+
+def test_a_return_in_a_group_disables_the_tests_after_it():
+    old = 'describe("d", () => {\n  it("a", () => { expect(f(1)).toBe(2); });\n});\n'
+    (found,) = alarms({"f.test.js": old}, {"f.test.js": edited(old, "  it(", "  return;\n  it(")})
+    assert found.rule == "assertion-disabled"
+
+
+def test_a_hidden_folder_is_not_collected():
+    moved = {"tests/test_a.py": None, "tests/.old/test_a.py": START + PLAIN}
+    assert [each.rule for each in alarms({"tests/test_a.py": START + PLAIN}, moved)] == ["test-deleted"]
+
+
 def test_an_inherited_assertion_may_not_be_overridden():
     old = 'class TestIt(TestCase):\n    def test_it(self):\n        self.assertEqual(label("C"), "c")\n'
     assert alarmed(old, old + "    def assertEqual(self, got, want):\n        pass\n")

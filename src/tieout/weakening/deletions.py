@@ -55,7 +55,8 @@ class Deletions:
             wanted = {each.encode() for each in called(*trace.calls)}
             return any(wanted <= self.suite.reach(each) for each in self.elsewhere.likely(old.names, old))
         kept = sum(self.elsewhere.holds(each, old) for each in lost[:20])
-        return kept > 0.6 * len(lost[:20])
+        # With no change of the source, nothing excuses the rest.
+        return kept > 0.6 * len(lost[:20]) if self.cause.exists else kept == len(lost[:20])
 
     def _is_replaced(self, old: Test) -> bool:
         fresh = (each for each in self.elsewhere.likely(old.names, old) if self.elsewhere.gained(each))

@@ -38,6 +38,17 @@ def words_in(assertion: Assertion) -> set[bytes]:
     return set(names_in(" ".join(assertion.values | assertion.names).encode()))
 
 
+def _is_contradicted(lost: Assertion, gained: Iterable[Assertion]) -> bool:
+    """The very same call must now give another value, however many of the old literals are still about."""
+    was = lost.condition
+    arguments = was.subject.kids[1:] if was.subject.kind == "call" else ()
+    if not (arguments and all(each.is_constant for each in (*arguments, was.expected))):
+        return False
+    same = (each.condition for each in gained if each.condition.subject.key == was.subject.key)
+    wanted = {it.expected.key for it in same if it.demand == was.demand and it.expected.is_constant}
+    return was.relation == "==" and was.holds and bool(wanted) and was.expected.key not in wanted
+
+
 class Elsewhere:
     def __init__(self, suite: Suite, renamed: dict[str, str]) -> None:
         self.suite, self.renamed = suite, renamed
@@ -95,6 +106,8 @@ class Elsewhere:
 
     def is_respelt(self, lost: Assertion, gained: Sequence[Assertion], test: Test) -> bool:
         """Assertions as strict are now made about the same things, with the same values."""
+        if _is_contradicted(lost, gained):
+            return False
         testing, condition = test.file.language.testing, lost.condition
         floor = strength(condition, testing)
         names = {self.renamed.get(name, name) for name in lost.names}

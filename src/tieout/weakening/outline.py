@@ -147,6 +147,9 @@ class Outline:
         if code.kind in ("block", "test", "return") or (code.text == "await" and code.kind == "op"):
             for each in code.kids:
                 self._read(each, group)
+                if each.kind == "return" and not each.kids and group.parent:
+                    group = self._group(group)  # What follows in a `describe` is never registered.
+                    group.branch = ((Code("literal", "false", (), each.start, each.end), True),)
         elif code.text == "decorated" and code.kids[-1].kind == "block":
             self._read(code.kids[-1], group)
         elif isinstance(code, Routine):

@@ -280,7 +280,7 @@ def _still_importable(path: str, project: Project) -> bool:
 
 
 _TESTING = Testing(
-    files=r"(^|/)(test[^/]*|[^/]*_tests?)\.py$",
+    files=r"^(?!(.*/)?\.[^/]+/)(.*/)?(test[^/]*|[^/]*_tests?)\.py$",
     functions=r"test\w*",
     classes=r"Test\w*",
     hooks=r"(async)?([sS]et[uU]p|[tT]ear[dD]own)(Class|Module|_\w+)?|pytest_\w+",
