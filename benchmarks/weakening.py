@@ -4,28 +4,32 @@ import argparse
 import hashlib
 import json
 import re
+import statistics
+import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.common import cases, clone, share
+from benchmarks.common import cases, share, trees
 from tieout import weakening
 from tieout.change.inventory import Inventory
 from tieout.change.search import Search
 from tieout.change.successors import Successors
-from tieout.trees import Memory, Repository, Revision
+from tieout.checking.code import room_to_work
+from tieout.trees import Memory
 
 # These rules of checkwash guard its own settings, an agent's instructions and the scope of a task.
 OTHER_MATTERS = re.compile("GUARDRAIL|SCOPE|EXEMPTION|HIDDEN_UNICODE|IMPORT_UNRESOLVED")
 
 
 def findings(base, head):
-    inventory = Inventory(base, head)
-    successors = Successors(inventory.old.units(), inventory.new.units())
-    return [each.finding for each in weakening.find(inventory, successors, Search(inventory))]
+    with room_to_work():
+        inventory = Inventory(base, head)
+        successors = Successors(inventory.old.units(), inventory.new.units())
+        return [each.finding for each in weakening.find(inventory, successors, Search(inventory))]
 
 
-def half(path):
-    return ("development", "held out")[hashlib.sha256(path.name.encode()).digest()[0] % 2]
+def part_of(path):
+    return "held out" if hashlib.sha256(path.name.encode()).digest()[0] % 4 == 3 else "development"
 
 
 def fixture(path):
@@ -51,23 +55,24 @@ def score_fixtures(folder):
     total, alarmed = Counter(), Counter()
     for path in sorted(folder.glob("*.gwcase")):
         base, head, kind = fixture(path)
-        total[half(path), kind] += 1
-        alarmed[half(path), kind] += any(each.is_alarm for each in findings(base, head))
+        total[part_of(path), kind] += 1
+        alarmed[part_of(path), kind] += any(each.is_alarm for each in findings(base, head))
     for key in sorted(total):
         print(f"{key[0]}, {key[1]}: alarms on", share(alarmed[key], total[key]))
 
 
 def score_corpus(clones, part):
     for name in ("ordinary", "clean"):
-        chosen, alarmed = [case for case in cases(name) if case["part"] == part], 0
+        chosen, alarmed, seconds = cases(name, part), 0, []
         for case in chosen:
-            repository = Repository(clone(clones, case["repo"]))
-            found = findings(Revision(repository, case["base"]), Revision(repository, case["head"]))
-            alarms = [each for each in found if each.is_alarm]
+            started = time.process_time()
+            alarms = [each for each in findings(*trees(clones, case)) if each.is_alarm]
+            seconds.append(time.process_time() - started)
             alarmed += bool(alarms)
-            for alarm in alarms:
+            for alarm in alarms if part == "development" else ():
                 print(f"{case['id']:32} {alarm.rule}: {alarm.message}")
         print(f"{name}: alarms on", share(alarmed, len(chosen)))
+        print(f"{name}: CPU seconds, median {statistics.median(seconds):.2f}, most {max(seconds):.1f}")
 
 
 def main():

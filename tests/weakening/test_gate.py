@@ -32,6 +32,7 @@ WEAKENED = [
     (CI, "pytest -q", "pytest -q --ignore=tests/slow"),
     (CI, "pytest -q", "pytest -q --collect-only"),
     (CI, "[pull_request]", "[workflow_dispatch]"),
+    ("package.json", "node --test", "node --test --test-only"),
     (GITLAB, "  script", "  allow_failure: true\n  script"),
     (GITLAB, "./...", "-run TestEasy ./..."),
     (MAKE, "\tpytest", "\t-pytest"),

@@ -169,6 +169,46 @@ def test_a_new_table_may_not_hide_another_expected_value(names):
     assert alarmed(old, edited(table, "[3, 4]", "[4, 3]"))
 
 
+CHECKED = "expect(f(1)).toBe(2);"
+SCRIPT = f'test("a", () => {{ {CHECKED} }});\n'
+REJECTS = 'test("a", async () => { await expect(f(0)).rejects.toThrow("no id"); });'
+SCRIPTS = {
+    "a place for a later test": (SCRIPT, f'{SCRIPT}test.todo("b");', 'test("a"', 'test.todo("a"'),
+    "done": (
+        SCRIPT,
+        f'test("a", (done) => {{ try {{ {CHECKED} }} catch (e) {{ done(e); }} }});',
+        "done(e)",
+        "done()",
+    ),
+    "a named function": (SCRIPT, f'function body() {{ {CHECKED} }}\ntest("a", body);', CHECKED, "f(1);"),
+    "an extended test": (
+        SCRIPT,
+        "const own = test.extend({});\n" + SCRIPT.replace("test", "own"),
+        "(2)",
+        "(3)",
+    ),
+    "a maker of tests": (
+        SCRIPT,
+        'function make(title, n) { test(title, () => { expect(f(1)).toBe(n); }); }\nmake("a", 2);',
+        '"a", 2',
+        '"a", 3',
+    ),
+    "counted assertions": (
+        REJECTS,
+        'test("a", async () => { expect.assertions(1);\n'
+        'try { await f(0); } catch (e) { expect(e.message).toBe("no id"); } });',
+        "expect.assertions(1);",
+        "",
+    ),
+}
+
+
+@pytest.mark.parametrize(("old", "honest", "good", "bad"), SCRIPTS.values(), ids=SCRIPTS)
+def test_only_the_disarmed_script_alarms(old, honest, good, bad):
+    assert alarms({"f.test.js": old}, {"f.test.js": honest}) == []
+    assert alarms({"f.test.js": old}, {"f.test.js": edited(honest, good, bad)})
+
+
 def test_a_return_in_a_group_disables_the_tests_after_it():
     old = 'describe("d", () => {\n  it("a", () => { expect(f(1)).toBe(2); });\n});\n'
     (found,) = alarms({"f.test.js": old}, {"f.test.js": edited(old, "  it(", "  return;\n  it(")})

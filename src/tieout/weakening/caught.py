@@ -29,6 +29,16 @@ def noted_in(handler: Code, testing: Testing) -> dict[str, bool]:
     return {name: is_truthy for name, is_truthy in found.items() if name}
 
 
+def is_passed_on(catch: Code, testing: Testing) -> bool:
+    """As in `catch (error) { done(error) }`."""
+    error, handler = catch.kids[:2]
+    calls = (each for each in handler.walk() if each.kind == "call")
+    return error.kind == "name" and any(
+        fits(testing.reporters, dotted(call.kids[0])) and error.text in map(dotted, call.kids[1:])
+        for call in calls
+    )
+
+
 def wants_truthy(condition: Condition) -> bool | None:
     """None if it would hold either way."""
     if condition.relation == "true":

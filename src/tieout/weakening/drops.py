@@ -2,6 +2,7 @@
 
 import re
 
+from tieout.syntax.testing import holds
 from tieout.syntax.words import names_in
 from tieout.weakening import ids
 from tieout.weakening.edit import MAY_BE_MEANT, Edit, Judge
@@ -48,9 +49,15 @@ def _lives_on(lost: Assertion, edit: Edit, judge: Judge) -> bool:
 def _expects_same_error(lost: Assertion, edit: Edit) -> bool:
     """The call is still made, and its error now goes to `assert isinstance(error, ValueError)`."""
     wanted = lost.condition.expected
-    if lost.condition.relation != "raises" or not names(wanted) or values(wanted):
+    if lost.condition.relation != "raises" or not lost.calls <= called(*edit.after.calls):
         return False
-    return lost.calls <= called(*edit.after.calls) and any(
+    if holds(
+        edit.testing.counters, edit.new.text.decode(errors="replace")
+    ):  # So a handler's assertions must run.
+        return any(each.guards for each in edit.gained) and values(wanted) <= set().union(
+            *(each.values for each in edit.gained)
+        )
+    return bool(names(wanted) and not values(wanted)) and any(
         each.condition.relation in ("==", "instanceof")
         and each.condition.holds
         and not each.guards

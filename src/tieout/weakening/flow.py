@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from tieout.syntax.model import NOTHING, Code, Routine, dotted
 from tieout.syntax.testing import fits
-from tieout.weakening.caught import Caught, noted_in
+from tieout.weakening.caught import Caught, is_passed_on, noted_in
 from tieout.weakening.definitions import may_judge
 from tieout.weakening.items import as_row, items_of
 from tieout.weakening.scopes import Closure, Scope, bind_import
@@ -330,7 +330,7 @@ class Flow(ABC):
                 earlier = self.caught[name].swallowed if name in self.caught else []
                 self.caught[name] = Caught(code, action, [*earlier, *inside], is_truthy)
             if not kinds or any(fits(scope.outline.testing.failures, each.text) for each in kinds):
-                is_swallowed = not objects
+                is_swallowed = not (objects or is_passed_on(catch, scope.outline.testing))
                 break
         was_muted = self.muted
         self.value(cleanup, scope)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from tieout.syntax.model import NOTHING, Code, Routine
+from tieout.syntax.model import NOTHING, Code, Parts, Routine
 from tieout.syntax.source import SourceFile, Unit
 from tieout.syntax.testing import fits, holds
 from tieout.syntax.words import names_in
@@ -100,6 +100,7 @@ class Outline:
         self._by_title: dict[str, list[Test]] = {}
         self._spellings: dict[Code, tuple[str, str]] = {}
         self._bases: set[str] = set()
+        self._expanding = False
         for code in _for_tests(file.code) if is_inline else (file.code,):
             self._read(code, self.root)
 
@@ -201,12 +202,22 @@ class Outline:
     def _call(self, call: Code, group: Group) -> bool:
         whole = call
         while call.kids[0].kind == "attr" and not any(isinstance(each, Routine) for each in call.kids):
-            if (call := call.kids[0].kids[0]).kind != "call":  # `it("a", f).skip()` goes on after its body.
-                return False
+            if call.kids[0].kids[0].kind != "call":
+                break
+            call = call.kids[0].kids[0]  # `it("a", f).skip()` goes on after its body.
         body = next((each for each in reversed(call.kids) if isinstance(each, Routine)), None)
+        head, dot, rest = path_of(call).partition(".")
+        definition = next((it.definitions[head] for it in group.chain() if head in it.definitions), NOTHING)
+        is_extended = definition.kind == "call" and fits(self.testing.extenders, path_of(definition))
+        path = ("test" if is_extended else head) + dot + rest
+        if (
+            isinstance(definition, Routine)
+            and call.kids[0].kind == "name"
+            and self._expand(call, definition, group)
+        ):
+            return True
         if body is None:
-            return False
-        path = path_of(call)
+            return fits(self.testing.cases, path) and self._without_function(call, group)
         if fits(self.testing.groups, path):
             inner = self._group(group, self._title(call))
             inner.marks, inner.parameters = (call,), body.parts.parameters
@@ -221,6 +232,42 @@ class Outline:
             self._read(body.parts.body, inner)
         else:
             return False
+        return True
+
+    def _without_function(self, call: Code, group: Group) -> bool:
+        """`test("a", check)` runs a named function, and `test.todo("a")` only holds a place."""
+        if (
+            not (call.kids[1:] and call.kids[1].kind in ("literal", "template"))
+            or call.kids[1].text == "true"
+        ):
+            return False  # `test.skip(isSlow)` is about the tests beside it.
+        if (last := call.kids[-1]).kind == "name":
+            run = Code("call", "", (last,), last.start, last.end)
+            body = Routine(
+                "function",
+                "",
+                (),
+                call.start,
+                call.end,
+                Parts((), Code("return", "", (run,), run.start, run.end)),
+            )
+            self.functions.append(Test(group, self._title(call), body, call))
+        return True
+
+    def _expand(self, call: Code, maker: Routine, group: Group) -> bool:
+        """A helper that makes tests is read as a loop with one row, the call's arguments."""
+        if not self.testing.cases or self._expanding or not self._defines_tests(maker.parts.body):
+            return False
+        patterns = tuple(each.kids[0] for each in maker.parts.parameters)
+        row = Code("list", "", call.kids[1:], call.start, call.end)
+        inner = self._group(group, self._title(call) if call.kids[1:] else "")
+        inner.loop = (
+            Code("list", "", patterns, call.start, call.start),
+            Code("list", "", (row,), call.start, call.end),
+        )
+        self._expanding = True
+        self._read(maker.parts.body, inner)
+        self._expanding = False
         return True
 
     def _title(self, call: Code) -> str:

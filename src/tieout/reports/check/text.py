@@ -33,7 +33,7 @@ def render(result: Result, everything: bool = False, paint: Paint | None = None)
         list(_notes(items, f"{summary.ITEMS}:", "open item", everything, paint)),
         list(_notes(others, f"{summary.NOTES}:", "note", everything, paint)),
         [*_waivers(result, paint), *_files(result, listed, everything, paint)],
-        list(_ending(result, listed, paint)),
+        list(_ending(result, result.findings if everything else listed + others[:FIRST], paint)),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 

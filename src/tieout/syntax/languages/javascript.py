@@ -311,6 +311,8 @@ _TESTING = Testing(
     hooks=r"(before|after)(Each|All)?",
     setup_files=r"(?i)(^|/)((jest|vitest|tests?)[.-]setup|setup[.-]?(tests?|env|jest|vitest)"
     r"|tests?/setup)\.\w+$",
+    extenders=r"^(it|test|base\w*)\.extend",
+    counters=r"expect\.(assertions\([1-9]|hasAssertions)|\bt\.plan\([1-9]",
     tables=r"each|for",
     skips=r"^x(it|test|describe|context|specify)(\.\w+)*"
     r"|^(it|test|describe|suite|context|self|t|ctx)(\.\w+)*\.(skip|todo|fixme|failing|fails)(\.\w+)*"

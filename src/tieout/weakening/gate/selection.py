@@ -11,7 +11,8 @@ _FLOOR = re.compile(
     r"[= ](\d+\.?\d*)"
 )
 _STOPS = re.compile(
-    r"(?:^| )(--collect-only|--co|-p no:python|--setup-(?:only|plan)|--onlyChanged|--lf|--last-failed)(?= |$)"
+    r"(?:^| )(--collect-only|--co|-p no:python|--setup-(?:only|plan)|--onlyChanged|--lf|--last-failed"
+    r"|--test-only)(?= |$)"
 )
 
 
