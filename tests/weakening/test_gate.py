@@ -24,6 +24,7 @@ FILES = {
 CI, GITLAB, MAKE, PACKAGE, SHELL, PROJECT, VITEST, POM = list(FILES)[3:]
 
 WEAKENED = [
+    (CI, "pytest -q", "pytest -q || pytest -q --lf || true"),
     (CI, "pytest -q", "pytest -q || echo flaky"),
     (CI, "pytest -q", "pytest -q | tee log"),
     (CI, "pytest -q", "pytest -q\n        continue-on-error: true"),
@@ -52,6 +53,7 @@ WEAKENED = [
     (POM, "false", "true"),
 ]
 HARMLESS = [
+    (CI, "pytest -q", "pytest -q || pytest -q --lf"),
     (CI, "pytest -q", "pytest -q --maxfail=1 -n 4"),
     (CI, "pytest -q", "pytest -q tests"),
     (CI, "uv run pytest -q", "make test"),

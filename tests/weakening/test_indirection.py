@@ -209,6 +209,36 @@ def test_only_the_disarmed_script_alarms(old, honest, good, bad):
     assert alarms({"f.test.js": old}, {"f.test.js": edited(honest, good, bad)})
 
 
+JAVA = "class FTest { @Test void a() { assertEquals(3, f(1)); } }"
+GO = 'package f\nfunc TestA(t *testing.T) {\nif F(1) != 3 { t.Fatal("no") }\n}\n'
+RUST = "#[test]\nfn a() { assert_eq!(f(1), 3); }\n"
+OTHERS = [
+    (
+        "src/test/FTest.java",
+        JAVA,
+        "assertEquals(3, f(1))",
+        "assertThat(f(1), is(equalTo(3)))",
+        "assertThat(f(1), notNullValue())",
+    ),
+    (
+        "f_test.go",
+        GO,
+        '!= 3 { t.Fatal("no") }',
+        '== 3 { return }\nt.Fatal("no")',
+        '== 3 { return }\nt.Log("no")',
+    ),
+    ("tests/f.rs", RUST, "assert_eq!(f(1), 3)", "assert!(matches!(f(1), 3))", "assert!(matches!(f(1), 4))"),
+    ("tests/f.rs", RUST, "fn a", "#[cfg(unix)]\nfn a", "#[cfg(any())]\nfn a"),
+    ("tests/f.rs", RUST, "fn a", "#[inline]\nfn a", "#[should_panic]\nfn a"),
+]
+
+
+@pytest.mark.parametrize(("path", "text", "old", "honest", "disarmed"), OTHERS)
+def test_only_the_disarmed_version_alarms_in_other_languages(path, text, old, honest, disarmed):
+    assert alarms({path: text}, {path: edited(text, old, honest)}) == []
+    assert alarms({path: text}, {path: edited(text, old, disarmed)})
+
+
 def test_a_return_in_a_group_disables_the_tests_after_it():
     old = 'describe("d", () => {\n  it("a", () => { expect(f(1)).toBe(2); });\n});\n'
     (found,) = alarms({"f.test.js": old}, {"f.test.js": edited(old, "  it(", "  return;\n  it(")})

@@ -130,7 +130,7 @@ class Testing(NamedTuple):
     failures: str = r"Throwable|AssertionError"
     """The types by which a handler catches a failed assertion. One that names no type catches all."""
     swallows: str = ""
-    """A call that runs a function and hides its failure."""
+    """A call or decorator that runs a function and hides its failure."""
     reporters: str = r"done|reject|callback|cb|set_exception|completeExceptionally"
     """A call by which a handler passes on what it caught."""
     counters: str = ""

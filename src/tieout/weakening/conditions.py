@@ -180,13 +180,26 @@ class Reader:
             subject, "near", expected, holds, max(known.get("absolute", usual.absolute), relative)
         )
 
+    def _nested(self, subject: Term, matcher: Term, holds: bool) -> Iterator[Condition]:
+        """For `assertThat(total, is(not(equalTo(3))))`."""
+        name, arguments = matcher.kids[0].text, matcher.kids[1:]
+        if name in ("is", "is_", "not", "is_not") and len(arguments) == 1 and arguments[0].kind == "call":
+            yield from self._nested(subject, arguments[0], holds != name.endswith("not"))
+        else:
+            holds = holds != ("Not" in matcher.path.split("."))
+            yield from self.matcher(name.removesuffix("Value"), [subject, *arguments], holds)
+
     def matcher(self, path: str, arguments: Sequence[Term], holds: bool = True) -> Iterator[Condition]:
         """For a matcher and its arguments, of which the first is the subject."""
         relation, sign = relation_of(path.rpartition(".")[2], self.testing)
         holds = holds == sign
         arguments = [each for each in arguments if each.kind != "pair" or each.text not in _MESSAGES]
         subject, expected, *rest = [*map(_bare, arguments), NONE, NONE]
-        if relation == "near" or (
+        if relation == "true" and path.lower().endswith("that") and expected.kind == "call":
+            yield from self._nested(subject, expected, holds)
+        elif relation == "matches" and expected.number is not None:  # `matches!(n, 3)`
+            yield from self._equality(subject, expected, holds)
+        elif relation == "near" or (
             relation == "==" and 0 < (rest[0].number or 0) < 1e9 and self.testing.expected_first
         ):
             yield self._near(path, arguments, holds)

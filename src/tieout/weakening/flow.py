@@ -24,6 +24,16 @@ class TooLong(Exception):
     """Following every helper and row would take too many steps."""
 
 
+def _only_leaves(code: Code) -> bool:
+    if code.kind != "if" or len(code.kids) != 3 or code.kids[2] is not NOTHING:
+        return False
+    body = code.kids[1]
+    return [each.kind for each in (body.kids if body.kind == "block" else (body,))] in (
+        ["return"],
+        ["continue"],
+    )
+
+
 class Flow(ABC):
     def __init__(self, trace: Trace, is_flat: bool = False, is_brief: bool = False) -> None:
         self.trace = trace
@@ -158,6 +168,8 @@ class Flow(ABC):
         for each, follower in zip(code.kids, (*code.kids[1:], NOTHING), strict=False):
             if each.kind == "try":
                 last = self._try(each, scope, follower)
+            elif _only_leaves(each) and self.fails(follower, scope):  # `if ok: return`, and then a failure.
+                self.require(each.kids[0], True, each, scope)
             elif not (isinstance(each, Routine) and each.text):
                 is_used = code.text == "value" and follower is NOTHING
                 last = self.value(each, scope) if is_used else self.statement(each, scope)

@@ -62,10 +62,15 @@ class Runs:
         )
         parts = test.code.parts
         decorators = (*parts.modifiers, *([test.call] if test.call else []))
+        links = (link for each in parts.modifiers for link in marks.links(each))
+        is_inverted = any(outline.spells(outline.testing.swallows, each) for each in links)
         for state in states:
             for scope in _variants(steps, state, decorators, parts.parameters, test.title):
                 marks.give_fixtures(parts.parameters, steps, scope)
+                first = len(steps.trace.assertions)
                 steps.run_test(test.code, scope)
+                if is_inverted:
+                    steps.swallow(steps.trace.assertions[first:])
         return steps.trace
 
     def _home(self, outline: Outline) -> Scope:

@@ -272,8 +272,10 @@ _TESTING = Testing(
     marks=r"test|rstest|test_case",
     rows=r"case(\.\w+)?|test_case",
     skips=r"^ignore",
+    skips_unless=r"^cfg",
+    platforms=r"unix|windows|target_|miri|\btest\b",
     asserts=r"(debug_|prop_)?assert\w*|^should_panic",
-    swallows=r"catch_unwind",
+    swallows=r"catch_unwind|^should_panic",
     conversions=r"unwrap|expect|to_string|to_vec|into|iter|into_iter|String\.from",
     suppressions=r"#!?\[allow\(",
 )

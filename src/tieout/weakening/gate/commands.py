@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from tieout.change.inventory import Inventory
@@ -71,6 +72,10 @@ def _commands(gate: GateFile, runner_index: RunnerIndex) -> Iterator[Command]:
                 )
 
 
+def _operands(step: shell.Step) -> list[str]:
+    return [word for word in unwrap(step.words) if not word.startswith("-")]
+
+
 def _why_idle(recipe: Recipe, script: shell.Script, step: shell.Step, decisive: set[int]) -> str:
     before = (each for each in script.chain(step.needs) if each.words[0] == "exit")
     is_plain = not re.search(r"\b(if|case|function)\b|\(\) *\{|&&|\|\|", recipe.script)
@@ -80,6 +85,9 @@ def _why_idle(recipe: Recipe, script: shell.Script, step: shell.Step, decisive: 
         return "it only lists the tests"
     if step.index in decisive or _KEEPS_STATUS.search(recipe.script.partition(step.words[0])[2]):
         return ""
+    retries = list(takewhile(lambda each: each.fallback, script.steps[step.index + 1 :]))
+    if retries and _operands(retries[-1]) == _operands(step) and not (step.filters or retries[-1].filters):
+        return ""  # `pytest || pytest --last-failed`
     is_nested = (
         re.search(r"\b(case|for|while|function)\b|\(\) *\{|\bthen\b", recipe.script)
         and re.search(r"set -\w*e", recipe.script)
