@@ -47,6 +47,8 @@ SAME = [
 ]
 DIFFERENT = [
     ("cs", "G<A>();", "G<B>();"),
+    ("cs", "G(this);", "G();"),
+    ("cs", "if (this == a) G();", "if (this is Order) G();"),
     ("cs", "a?.Pay();", "a.Pay();"),
     ("cs", "G();", "#if DEBUG\nG();\n#endif"),
     ("cs", "#if A\nG();\n#else\nH();\n#endif", "#if A\nG();\n#else\n#endif"),

@@ -45,6 +45,12 @@ def binary(low: Lowering, node: Node | Code, operator: str, left: Code, right: C
     return low.make("if", node, test, right, left, text="let")
 
 
+def operands(low: Lowering, node: Node) -> Code:
+    """The rule for a node with a `left`, an `operator` and a `right`. Kotlin's `?:` is `??`."""
+    operator = low.name(node, "operator").replace("?:", "??")
+    return binary(low, node, operator, low.field(node, "left"), low.field(node, "right"))
+
+
 def block(low: Lowering, node: Node | Code, kids: Sequence[Code]) -> Code:
     return low.make("block", node, *map(statement, kids[:-1]), *kids[-1:], text="value")
 

@@ -23,7 +23,8 @@ _ACTING = ("async", "volatile", "override", "virtual")
 
 
 def _prepare(source: bytes) -> bytes:
-    """Blank the directives, or the grammar would skip each `#else`."""
+    """Blank the directives, or the grammar would skip each `#else`. Make a name of `this` as a value."""
+    source = re.sub(rb"\bthis\b(?!\s*[(\[.]|\s+(?!(is|as|with|switch)\b)\w)", b"____", source)
     return re.sub(rb"(?m)^[ \t]*#[ \t]*[a-z]+\b.*", lambda match: b" " * len(match[0]), source)
 
 
@@ -80,6 +81,11 @@ def _modifiers(low: Lowering, node: Node) -> tuple[Code, ...]:
         elif each.type == "modifier" and low.text(each) in _ACTING:
             found.append(low.make("other", each, text=low.text(each)))
     return tuple(found)
+
+
+def _name(low: Lowering, node: Node) -> Code:
+    text = low.text(node)
+    return low.make("name", node, text="self" if text == "this" else text)
 
 
 def _type_arguments(low: Lowering, name: Node | None) -> list[Code]:
@@ -262,10 +268,6 @@ def _switch_expression(low: Lowering, node: Node) -> Code:
     return rules.cases(low, node, zip(tests, (rules.last(low, arm) for arm in arms), strict=True))
 
 
-def _binary(low: Lowering, node: Node) -> Code:
-    return values.binary(low, node, low.name(node, "operator"), *low.inside(node))
-
-
 def _postfix(low: Lowering, node: Node) -> Code:
     return rules.first(low, node) if node.children[-1].type == "!" else rules.step(low, node)
 
@@ -423,8 +425,7 @@ LANGUAGE = Language(
             "cast_expression": lambda low, node: (
                 low.whole(node) if low.name(node, "type").islower() else rules.last(low, node)
             ),
-            "identifier base predefined_type implicit_type": rules.name,
-            "this": rules.word("name", "self"),
+            "identifier this base predefined_type implicit_type": _name,
             "integer_literal real_literal": rules.number,
             "boolean_literal null_literal character_literal raw_string_literal": rules.verbatim,
             "string_literal": rules.string,
@@ -455,7 +456,7 @@ LANGUAGE = Language(
             ),
             "tuple_expression tuple_pattern parenthesized_variable_designation": rules.of("list", "tuple"),
             "spread_element": rules.of("op", "..."),
-            "binary_expression": _binary,
+            "binary_expression": values.operands,
             "prefix_unary_expression": lambda low, node: (
                 rules.step if node.children[0].type in ("++", "--") else rules.unary
             )(low, node),

@@ -172,10 +172,6 @@ def _infix(low: Lowering, node: Node) -> Code:
     return low.make("call", node, callee, low(right))
 
 
-def _binary(low: Lowering, node: Node) -> Code:
-    return values.binary(low, node, low.name(node, "operator").replace("?:", "??"), *low.inside(node))
-
-
 def _membership(low: Lowering, node: Node, subject: Code) -> Code:
     """`is`, `in` and their negations."""
     word = next(each.type for each in node.children if not each.is_named)
@@ -442,7 +438,7 @@ LANGUAGE = Language(
             "multi_variable_declaration": rules.of("list", "tuple"),
             "collection_literal": rules.of("list"),
             "infix_expression": _infix,
-            "binary_expression": _binary,
+            "binary_expression": values.operands,
             "unary_expression": _unary,
             "is_expression in_expression": lambda low, node: _membership(low, node, rules.first(low, node)),
             "assignment": _assignment,

@@ -172,12 +172,6 @@ def _call(low: Lowering, node: Node) -> Code:
     return low.make("call", node, callee, *arguments)
 
 
-def _binary(low: Lowering, node: Node) -> Code:
-    return values.binary(
-        low, node, low.name(node, "operator"), low.field(node, "left"), low.field(node, "right")
-    )
-
-
 def _sequence(low: Lowering, node: Node) -> Code:
     kids = low.inside(node)
     return kids[0] if len(kids) == 1 else values.block(low, node, kids)
@@ -429,7 +423,7 @@ LANGUAGE = Language(
             "yield": lambda low, node: low.make(
                 "op", node, *low.inside(next(iter(parts(node)), None)), text="yield"
             ),
-            "binary": _binary,
+            "binary": values.operands,
             "unary": rules.unary,
             "conditional": rules.ternary,
             "assignment operator_assignment": _assignment,

@@ -182,7 +182,7 @@ def _with_redirects(code: Code, redirects: Sequence[Code], start: int, end: int)
     kids = list(code.kids)
     if code.kind == "call":
         kids += redirects
-    elif code.kind in ("and", "or", "not", "raise") or code.text in ("|", "let"):
+    elif code.kind in ("and", "or", "not", "raise") or (code.kind, code.text) in (("op", "|"), ("if", "let")):
         at = 1 if code.kind == "if" else -1
         kids[at] = _with_redirects(kids[at], redirects, kids[at].start, end)
     else:
