@@ -11,10 +11,11 @@ import tempfile
 from pathlib import Path
 
 from tests.scripted import KINDS, RealCli, ScriptedModel, say, shell
-from tieout.spec import example, prompts
+from tieout.review import prompts
+from tieout.spec import example
 
 # The first line of each prompt tells the model which role it has.
-OPENINGS = {text.partition("\n")[0]: role for role, text in prompts.load(None).items()}
+OPENINGS = {text.partition("\n")[0]: role for role, text in prompts.load("spec", {}).items()}
 
 
 def model_of(scratch: Path, *, is_blind: bool):
