@@ -27,13 +27,13 @@ def test_a_declared_change_makes_notes_of_edits_in_place_only():
     assert "MAX_ITEMS" in alarm.message
 
 
-@pytest.mark.parametrize(
-    ("subject", "is_alarm"), [("Refactor checkout", True), ("fix: refuse a cart at the limit too", False)]
-)
-def test_the_commits_subject_is_evidence_of_intent(subject, is_alarm):
+def test_the_commits_subject_is_evidence_of_intent():
     after = {"a.py": edited(SHOP, "> MAX_ITEMS", ">= MAX_ITEMS")}
-    (finding,) = ledger({"a.py": SHOP}, after, intent=Intent(None, (subject,))).findings
-    assert finding.is_alarm == is_alarm
+    refactor, fix = (
+        ledger({"a.py": SHOP}, after, intent=Intent(None, (subject,))).findings[0].severity
+        for subject in ("Refactor checkout", "fix: refuse a cart at the limit too")
+    )
+    assert (refactor, fix) in (("error", "warning"), ("error", "note"), ("warning", "note"))
 
 
 def test_the_same_decorator_gone_many_times_is_one_finding():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.ledger.changes import alarms, ledger
-from tests.ledger.refactorings import CASES, REFACTORINGS
+from tests.ledger.refactorings import CASES
 
 USABLE = (
     "def pick(lots, today, grace):\n    for held in lots:\n"
@@ -30,7 +30,7 @@ LOST = {
         "a.py",
         "def f(new):\n    if not new:\n        raise ValueError('empty')\n    save(new)\n",
         "def f(new):\n    save(new)\n",
-        "not new",
+        "`new`",
     ),
     "one of three receivers": (
         "a.py",
@@ -45,7 +45,9 @@ LOST = {
         "'day'",
     ),
     "an error is thrown away": (
-        *REFACTORINGS["a call no longer returns an error"][:2],
+        "a_test.go",
+        "package a\nfunc TestA(t *testing.T) {\n\tn, err := count()\n\trequire.NoError(t, err)\n"
+        "\trequire.Equal(t, 2, n)\n}\n",
         "package a\nfunc TestA(t *testing.T) {\n\tn, _ := count()\n\trequire.Equal(t, 2, n)\n}\n",
         "NoError",
     ),
@@ -113,11 +115,12 @@ def test_a_copy_bypasses_a_check_only_where_it_runs_in_place_of_the_original(cal
     assert [alarm.rule for alarm in alarms({"a.py": before}, {"a.py": after})] == expected
 
 
-def test_a_default_export_is_called_by_its_framework():
+def test_a_default_export_is_not_said_to_lack_a_caller():
     body = "(job) { if (job.stale) throw new Error('old'); job.start(); }\n"
     home = "export default function Home(job) { if (job.done) return; %s }\n"
     before = {"home.js": home % body[7:-2]}
-    assert alarms(before, {"home.js": home % "", "page.js": "export default function Page" + body}) == []
+    found = ledger(before, {"home.js": home % "", "page.js": "export default function Page" + body})
+    assert {each.rule for each in found.findings} == {"check-dropped"}
 
 
 @pytest.mark.parametrize("name", ["words", "words_of"])
@@ -132,5 +135,5 @@ def test_a_namesake_elsewhere_does_not_outdo_the_function_that_holds_the_code(na
 def test_a_decorator_on_an_unrelated_function_is_no_counterpart():
     load, other = "def load(case):\n    return run(case)\n", "def absolute(path):\n    return join(path)\n"
     before = {"a.py": "@lru_cache(maxsize=64)\n" + load, "b.py": other}
-    [alarm] = alarms(before, {"a.py": load, "b.py": "@lru_cache(maxsize=64)\n" + other})
-    assert (alarm.rule, alarm.before.path) == ("check-dropped", "a.py")
+    [finding] = ledger(before, {"a.py": load, "b.py": "@lru_cache(maxsize=64)\n" + other}).findings
+    assert (finding.rule, finding.before.path) == ("check-dropped", "a.py")

@@ -34,9 +34,10 @@ def test_copies_in_one_helper_have_moved_there():
     assert [(each.status, each.after_function) for each in guards] == [("moved", "validate")] * 2
 
 
-def test_two_guards_that_became_one_are_merged():
-    path, before, after, _ = REFACTORINGS["two guards become one"]
-    assert ("merged", path) in statuses({path: before}, {path: after})
+def test_a_statement_of_two_branches_that_now_follows_both_is_merged():
+    before = "def f(a):\n    if a.ok:\n        go(a)\n        a.close()\n    else:\n        a.close()\n"
+    after = "def f(a):\n    if a.ok:\n        go(a)\n    a.close()\n"
+    assert statuses({"a.py": before}, {"a.py": after}) == {("kept", "a.py"), ("merged", "a.py")}
 
 
 def test_a_feature_that_goes_with_all_its_callers_is_retired():

@@ -150,6 +150,20 @@ REWRITES = [
         "fn f(o: Option<u8>) -> R { let v = need(o)?; go(v); Ok(()) }",
         ("need(o)?", "need(o).unwrap_or(0)"),
     ),
+    (
+        "Errors",
+        "a.rs",
+        "fn f() -> R { let v = load()?; Ok(v) }",
+        "fn f() -> R { let v = match load() { Ok(v) => v, Err(e) => return Err(e) }; Ok(v) }",
+        ("return Err(e)", "return Ok(0)"),
+    ),
+    (
+        "Cases",
+        "a.js",
+        "function f(s) { if (s === 'a' || s === 'b') return skip(); run(); }",
+        "const SKIPPED = new Set(['a', 'b']);\nfunction f(s) { if (SKIPPED.has(s)) return skip(); run(); }",
+        (", 'b'", ""),
+    ),
 ]
 
 

@@ -28,8 +28,8 @@ def test_a_file_too_large_is_unread_and_hides_no_other():
 def test_what_cannot_be_parsed_is_open_and_hides_no_other_loss(path, before, after, reason):
     found = ledger({path: before, "a.py": GUARDED}, {path: after, "a.py": BARE})
     assert (found.unread, found.by_lines.get(path)) == ((), reason)
-    assert [finding.before.path for finding in found.findings] == ["a.py", path]
-    assert found.findings[0].is_alarm
+    is_alarm = {finding.before.path: finding.is_alarm for finding in found.findings}
+    assert is_alarm.keys() == {"a.py", path} and is_alarm["a.py"]
 
 
 def test_a_syntax_error_away_from_the_change_is_harmless():

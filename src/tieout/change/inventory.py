@@ -132,7 +132,7 @@ class Inventory:
                 continue
             file = self.new.tests.get(path) if path in self.new.test_data else parse(path, data)
             held = ((gone.get((unit.title, unit.kind)), unit) for unit in (file.units if file else ()))
-            if file and any(old and 2 * len(old.names & new.names) > len(old.names) for old, new in held):
+            if file and any(old and 3 * len(old.names & new.names) > len(old.names) for old, new in held):
                 self.new.files[path] = file
 
 

@@ -183,7 +183,9 @@ class Accounts:
         else:
             is_refusal = item.kind == "raise" and guard is not None
             # A script's statements are put under `if __name__ == "__main__":` with no harm.
-            is_local = match.fault == "swallowed" or (item.unit.kind != "statements" and self._encloses(match))
+            is_local = match.fault == "swallowed" or (
+                item.unit.kind != "statements" and self._encloses(match)
+            )
             account.cause = (self._holder, match.cause)
             account.reason = (
                 f"It is now inside the handler {shown}"

@@ -2,7 +2,7 @@
 
 from tieout.change.identity import Ids
 from tieout.evidence import Finding, Span
-from tieout.ledger.account import Account, Place, cut
+from tieout.ledger.account import Account, cut
 from tieout.ledger.causes import Cause
 from tieout.ledger.decide import Decision
 from tieout.ledger.features import Context
@@ -71,12 +71,16 @@ def _brief(span: Span) -> Span:
     return Span(span.path, span.line, min(span.end_line, span.line + _AFTER_LINES - 1))
 
 
-def _where(place: Place) -> str:
-    return place.file.path if place.function in ("", MODULE) else place.function
+def _where(account: Account) -> str:
+    place = account.before
+    is_at_top = place.function in ("", MODULE) or (
+        account.kind == "declaration" and "." not in place.function
+    )
+    return place.file.path if is_at_top else place.function
 
 
 def _message(cause: Cause, lead: Account) -> str:
-    where, count = _where(lead.before), len(cause.accounts)
+    where, count = _where(lead), len(cause.accounts)
     items = f"{count:,} item{'s' * (count != 1)}"
     quoted = f"`{cut(lead.before.text)}`"
     if "file deleted" in lead.signs:

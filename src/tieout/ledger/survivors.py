@@ -64,7 +64,7 @@ class Survivors:
         has_head = whole and "deleted" not in account.signs and whole.holds(own)
         text = _text(own._replace(start=whole.start) if whole and has_head else own)
         old, new = own.file, self._new_file(account)
-        return new is not None and len(text) > 6 and new.source.count(text) >= old.source.count(text)
+        return new is not None and len(text) > 6 and _count(text, new) >= _count(text, old)
 
     def leaves_orphan(self, account: Account, names: frozenset[bytes]) -> bool:
         """One of its names now stands alone in the file, as an unused import, parameter or function does."""
@@ -111,6 +111,12 @@ class Survivors:
 
 def _text(place: Place) -> bytes:
     return place.file.source[place.start : min(place.end, place.start + _REACH)]
+
+
+def _count(text: bytes, file: TextFile) -> int:
+    """`n > 50` does not stand in `n > 500`."""
+    _, *rests = file.source.split(text)
+    return sum(not (text[-1:].isalnum() and rest[:1].isalnum()) for rest in rests)
 
 
 def _telling(text: bytes) -> frozenset[bytes]:

@@ -13,6 +13,7 @@ from tieout.ledger.flow.statements import flow_of
 from tieout.ledger.inlining import Nothing, Sides
 from tieout.ledger.match.compare import Comparison
 from tieout.ledger.match.renames import Renames
+from tieout.ledger.uncalled import Uncalled
 from tieout.syntax.model import Code, Routine
 from tieout.syntax.source import SourceFile, Unit
 
@@ -26,7 +27,7 @@ class Units:
         self._inventory, self._successors = inventory, successors
         self._still_used = {(span.path, span.line) for span in still_used}
         self._sides, self._renames = Sides(inventory, successors), Renames(inventory, successors.renamed)
-        self._gone = set(successors.gone)
+        self._gone, self._uncalled = set(successors.gone), Uncalled(inventory, successors)
         self._absorbed: dict[Unit, bool] = {}
         """Deleted helpers and constants that were compared inside their users, and whether any is left."""
         self._accounts: dict[tuple[Code, str], Account] = {}
@@ -66,6 +67,7 @@ class Units:
         for item, account in listed:
             account.signs |= {"emptied"} if is_emptied and account.is_open else set()
             account.near = account.near or start
+            self._uncalled.mark(account, item.unit)
             if item.via and item.via.kind == "call":
                 by_call.setdefault(item.via, []).append(account)
         left = {item.unit for item, account in listed if account.after}
@@ -87,7 +89,8 @@ class Units:
         if not opened or (is_followed and old.file.source[call.start : call.end] in new.text):
             return
         account = Account("call", place(old, call), "dropped", holder=old, cause=call, near=opened[0].near)
-        account.signs |= {"dropped"}
+        is_check = any({"refuses", "dropped"} <= each.signs for each in opened)
+        account.signs |= {"dropped", *["check call"] * is_check}
         if is_followed:
             account.status, account.after = "changed", next(filter(None, (each.after for each in inside)))
             account.reason = f"What it did is still done, but not `{cut(opened[0].before.text)}`"

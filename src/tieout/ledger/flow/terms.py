@@ -129,13 +129,8 @@ def _operation(text: str, kids: tuple[Term, ...]) -> Term:
         return _equality(
             text, *sorted(kids, key=lambda kid: (kid.kind == "literal", is_constant(kid), kid.text))
         )
-    if (
-        text == "in"
-        and right.kind == "list"
-        and 0 < len(right.kids) <= 30
-        and all(map(is_constant, right.kids))
-    ):
-        return join("or", (_operation("==", (left, each)) for each in right.kids))
+    if text == "in" and (among := _among("==", left, right)):
+        return among
     if (
         left.kind == right.kind == "literal"
         and text in _ARITHMETIC
@@ -144,6 +139,22 @@ def _operation(text: str, kids: tuple[Term, ...]) -> Term:
     ):
         return Term("literal", str(_ARITHMETIC[text](int(left.text), int(right.text))))
     return plain("op", text, kids)
+
+
+def _among(equality: str, value: Term, listed: Term) -> Term | None:
+    """To be in a short list of constants is to equal one of them."""
+    if listed.kind != "list" or not 0 < len(listed.kids) <= 30 or not all(map(is_constant, listed.kids)):
+        return None
+    return join("or", (_operation(equality, (value, each)) for each in listed.kids))
+
+
+def _call(text: str, kids: tuple[Term, ...]) -> Term:
+    if len(kids) == 2 and kids[0].kind == "attr" and kids[0].text in ("includes", "has"):
+        holder = kids[0].kids[0]
+        is_set = holder.kind == "call" and holder.kids[0].text == "Set"
+        if among := _among("===", kids[1], holder.kids[-1] if is_set else holder):
+            return among
+    return plain("call", text, _by_key(kids))
 
 
 def _is_number(term: Term) -> bool:
@@ -223,6 +234,6 @@ _REWRITES: dict[str, Callable[[str, tuple[Term, ...]], Term]] = {
     "attr": _member,
     "item": _item,
     "record": lambda text, kids: plain("record", text, _by_key(kids)),
-    "call": lambda text, kids: plain("call", text, _by_key(kids)),
+    "call": _call,
     "template": _template,
 }

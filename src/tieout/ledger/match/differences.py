@@ -21,7 +21,8 @@ def differences(
         yield from (Difference(kid, None) for kid in old.kids if renamed(kid) != new)
         return
     is_same_head = old.kind == new.kind and (old.text == new.text or renamed(old).text == new.text)
-    if not (is_same_head and old.kids and new.kids) or old.kind == "template" or _wraps(renamed(old), new):
+    is_one_edit = old.kind == "template" or _wraps(renamed(old), new) or _is_mirrored(renamed(old), new)
+    if not (is_same_head and old.kids and new.kids) or is_one_edit:
         yield Difference(old, new)
         return
     for a, b in _aligned(old, new, renamed):
@@ -34,6 +35,11 @@ def differences(
 def _wraps(old: Term, new: Term) -> bool:
     """`a.trim().lower()` and `a.lower()` differ by one call, not in every part."""
     return old in new.kids or new in old.kids
+
+
+def _is_mirrored(old: Term, new: Term) -> bool:
+    """Every comparison is spelt with `<`, so `a > b` and `a >= b` differ in the order of both operands."""
+    return old.kind == new.kind == "op" and len(old.kids) == 2 and old.kids == new.kids[::-1]
 
 
 def _aligned(

@@ -208,7 +208,21 @@ def _match(low: Lowering, node: Node) -> Code:
             if guard := head.child_by_field_name("condition"):
                 test = low.make("and", head, *filter(None, [test]), low(guard))
             arms.append((test, low.field(arm, "value")))
+    if len(arms) == 2 and {_passed_on(*arm) for arm in arms} == {"Ok", "Err"}:
+        return low.make("checked", node, subject)
     return rules.cases(low, node, arms)
+
+
+def _passed_on(test: Code | None, body: Code) -> str:
+    """The variant of an arm that does what `?` does: `Ok(v) => v`, or `Err(e) => return Err(e)`."""
+    pattern = test.kids[1] if test and test.kind == "matches" else NOTHING
+    if pattern.kind != "call" or [each.kind for each in pattern.kids] != ["name", "name"]:
+        return ""
+    variant, bound = (each.text for each in pattern.kids)
+    if variant == "Err":
+        only = body.kids[0] if body.kind == "block" and len(body.kids) == 1 else body
+        body = only.kids[0] if only.kind == "fail" and only.kids else NOTHING
+    return variant if (body.kind, body.text) == ("name", bound) else ""
 
 
 def _function(low: Lowering, node: Node) -> Code:
