@@ -90,6 +90,12 @@ def test_a_witness_that_fails_on_the_base(prove, lost):
     assert "fails on the base, where a witness must pass" in outcome.said
 
 
+def test_a_command_that_runs_only_such_a_witness(prove, lost):
+    outcome = prove(test=f"{PYTEST} test_witness.py", witness=WITNESS.replace("-1", "1"))
+    assert outcome.status == 2
+    assert "where a witness must pass" in outcome.err.splitlines()[-1]
+
+
 @pytest.fixture
 def editable(repo, tmp_path):
     """A command whose Python finds the user's `src/` by a `.pth` file, or first of all by an import hook."""

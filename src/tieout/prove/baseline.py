@@ -34,10 +34,10 @@ _REMEDIES = (
 class Unusable(TieoutError):
     """No test passes on the base."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, advice: str = "") -> None:
         ending = {"output": "prints too much", "timeout": "runs out of time"}.get(run.stopped or "", "fails")
         status = f" with status {run.status}" if run.status else ""
-        super().__init__(f"the test command {ending} on the base{status}; {remedy(run)}")
+        super().__init__(f"the test command {ending} on the base{status}; {advice or remedy(run)}")
         self.output = run.tail
 
 

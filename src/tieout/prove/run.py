@@ -92,7 +92,8 @@ class _Session:
         if not any(round_.tests for round_ in (own, *given)):
             reason = baseline.why_empty(own.base)
             if reason is None:
-                raise baseline.Unusable(own.base)
+                is_witness = named and own.base.failed
+                raise baseline.Unusable(own.base, baseline.why_no_witness(own) if is_witness else "")
             if not written_for:
                 self.give_up("; ".join([*map(baseline.why_no_witness, given)] or [reason]))
                 return
