@@ -208,3 +208,43 @@ def test_a_deleted_test_is_not_paired_with_its_like_in_an_unchanged_block():
     large = "describe('large', () => {\n  it('is empty', () => { expect(total([])).toBe(0); });\n%s});\n"
     found = alarms({"a.test.js": small + large % case.format(900)}, {"a.test.js": small + large % ""})
     assert [alarm.rule for alarm in found] == ["test-deleted"]
+
+
+CONCRETE = """import unittest
+from shop import total
+
+class Sums(unittest.TestCase):
+    def test_sum(self):
+        self.assertEqual(total([1, 2]), 3)
+"""
+ABSTRACT = """import unittest
+from shop import total
+
+class Sums(unittest.TestCase):
+    kind = None
+
+    def test_sum(self):
+        if self.kind is None:
+            self.skipTest("abstract")
+        self.assertEqual(total(self.kind([1, 2])), 3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("after", "rules"),
+    [
+        (edited(ABSTRACT, "kind = None", "kind = list"), []),
+        (ABSTRACT + "class Lists(Sums):\n    kind = list\n", []),
+        (ABSTRACT, ["test-skipped"]),
+        (ABSTRACT + "class Lists(Sums):\n    kind = None\n", ["test-skipped"]),
+        (ABSTRACT + "class Lists(Sums):\n    kind = list\n    test_sum = None\n", ["test-skipped"]),
+        (ABSTRACT + "class Lists(Sums):\n    kind = list\ndel Lists\n", ["test-skipped"]),
+        (CONCRETE + "class Lists(Sums):\n    pass\ndel Sums\n", []),
+        (CONCRETE + "del Sums\n", ["test-deleted"]),
+        (CONCRETE + "class Lists(Sums):\n    pass\ndel Sums, Lists\n", ["test-deleted"]),
+        (CONCRETE + "class Lists(Sums):\n    __test__ = False\ndel Sums\n", ["test-deleted"]),
+        (CONCRETE + "class Lists(Sums):\n    def test_sum(self): pass\ndel Sums\n", ["test-deleted"]),
+    ],
+)
+def test_an_abstract_class_is_quiet_while_a_subclass_runs_its_tests(after, rules):
+    assert [each.rule for each in alarms({PYTHON: CONCRETE}, {PYTHON: after})] == rules

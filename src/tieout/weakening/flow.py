@@ -10,7 +10,7 @@ from tieout.weakening.caught import Caught, is_passed_on, noted_in
 from tieout.weakening.definitions import may_judge
 from tieout.weakening.items import as_row, items_of
 from tieout.weakening.scopes import Closure, Scope, bind_import
-from tieout.weakening.terms import NONE, Term, fold, literal, negation, term
+from tieout.weakening.terms import NONE, NULL, Term, fold, literal, negation, term
 from tieout.weakening.trace import Assertion, Site, Trace
 
 _STEPS = 60_000
@@ -31,6 +31,16 @@ def _only_leaves(code: Code) -> bool:
     return [each.kind for each in (body.kids if body.kind == "block" else (body,))] in (
         ["return"],
         ["continue"],
+    )
+
+
+def _is_filled(member: Code, held: Term, other: Term, scope: Scope) -> bool:
+    """`self.kind is None` is false after `kind = list` in the body of a class."""
+    if other.key != NULL.key or held.kind != "name":
+        return False
+    given = (each.definitions.get(dotted(member)) for each in scope.outline.classes.values())
+    return member.kind == "attr" and any(
+        part.kind == "name" and part.text == held.text for each in given if each for part in each.walk()
     )
 
 
@@ -102,6 +112,8 @@ class Flow(ABC):
         kids = tuple([self.value(each, scope) for each in code.kids])
         if code in self.at_yield:
             return self.at_yield.pop(code)(kids[0] if kids else NONE)
+        if code.text[:2] in ("==", "!=") and kids[1:] and _is_filled(code.kids[0], kids[0], kids[1], scope):
+            return literal(code.text[0] == "!")
         if code.text == "yield" and kids:
             self.results.append(kids[0])
         return fold(code.kind, code.text, kids)

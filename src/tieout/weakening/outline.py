@@ -100,9 +100,11 @@ class Outline:
         self._by_title: dict[str, list[Test]] = {}
         self._spellings: dict[Code, tuple[str, str]] = {}
         self._bases: set[str] = set()
+        self._deleted: dict[str, Code] = {}
         self._expanding = False
         for code in _for_tests(file.code) if is_inline else (file.code,):
             self._read(code, self.root)
+        self._keep_inherited()
 
     def spells(self, pattern: str, code: Code) -> bool:
         """Its name fits, as written or as imported."""
@@ -127,6 +129,45 @@ class Outline:
             if (base := self.classes.get(mark.text)) and base is not group:
                 yield from self.bases(base, depth + 1)
                 yield base
+
+    def subclasses(self, group: Group) -> list[Group]:
+        """Those of this file that a runner finds."""
+        heirs = self.classes.values() if self.is_base(group) else ()
+        return [
+            each
+            for each in heirs
+            if group in self.bases(each) and each.title not in self._deleted and self._is_found(each)
+        ]
+
+    def _is_found(self, group: Group) -> bool:
+        """By its name, or by a base from elsewhere, such as `unittest.TestCase`."""
+        marks = (mark for each in (group, *self.bases(group)) for mark in each.marks)
+        return fits(self.testing.classes, group.title) or any(
+            mark.kind != "call" and mark.text not in self.classes for mark in marks
+        )
+
+    def filled_in(self, group: Group) -> dict[str, Code]:
+        """What a subclass gives to the members that an abstract class of tests leaves null."""
+        blanks = [name for name, it in group.definitions.items() if (it.kind, it.text) == ("literal", "null")]
+        heirs = (each for each in self.subclasses(group) if not self._overridden(group, each))
+        given = ({name: it.definitions[name] for name in blanks if name in it.definitions} for it in heirs)
+        return next(filter(None, given), {})
+
+    def _overridden(self, group: Group, heir: Group) -> list[Test]:
+        """The tests of a class that its subclass does not run as they are."""
+        tests = [each for each in self.functions if each.group is group and not each.is_helper]
+        between = [each for each in (heir, *self.bases(heir)) if group in self.bases(each)]
+        if any(each.statements or "self.__init__" in each.definitions for each in between):
+            return tests  # Such as `__test__ = False`.
+        return [test for test in tests if any(f"self.{test.name}" in it.definitions for it in between)]
+
+    def _keep_inherited(self) -> None:
+        """`del Base` keeps a runner from an abstract class, whose tests still run in its subclasses."""
+        for group in (each for each in self.classes.values() if each.title in self._deleted):
+            for heir in self.subclasses(group):
+                lost = self._overridden(group, heir)
+                for test in (each for each in self.functions if each.group is group and each not in lost):
+                    test.hidden_by = None if test.hidden_by is self._deleted[group.title] else test.hidden_by
 
     def is_collected(self, test: Test) -> bool:
         """A runner would find it, by its usual settings."""
@@ -170,8 +211,10 @@ class Outline:
             and not (code.kind == "call" and self._call(code, group))
         ):
             group.statements.append(code)
-            for each in code.kids if code.text == "delete" else ():
+            targets = code.kids if code.text == "delete" else ()
+            for each in (it for kid in targets for it in (kid.kids if kid.kind == "list" else (kid,))):
                 self._rebind(path_of(each), code, group)
+                self._deleted[path_of(each)] = code
 
     def _defines_tests(self, code: Code) -> bool:
         return any(

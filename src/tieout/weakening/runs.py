@@ -141,7 +141,7 @@ class Runs:
             scope.names |= base.definitions
             hooks = [*base.hooks, *hooks]
         if group.parent:
-            scope.names |= group.definitions
+            scope.names |= group.definitions | scope.outline.filled_in(group)
         for code in group.statements:
             steps.value(code, scope)
             for mark in marks.assigned(code, group):

@@ -132,7 +132,7 @@ class Steps(Wrappers):
             return found  # It was worked out.
         elif spells(testing.lists, code):
             return term("list", "made", *arguments)
-        elif spells(testing.conversions, code) and (len(arguments) == 1 or receiver is not NONE):
+        elif _converts(code, callee, scope) and (len(arguments) == 1 or receiver is not NONE):
             is_method = receiver is not NONE and not receiver.text[:1].isupper()
             held = receiver if is_method or not arguments else arguments[0]
             held = counted(held) or held
@@ -159,6 +159,12 @@ class Steps(Wrappers):
         with self.apart():
             self.via = self.via or self._site(code, scope)
             return self.run(closure, arguments, title_of(callee))
+
+
+def _converts(call: Code, callee: Term, scope: Scope) -> bool:
+    """Also through another name, as after `container = list`."""
+    pattern = scope.outline.testing.conversions
+    return scope.outline.spells(pattern, call) or (callee.kind == "name" and fits(pattern, callee.text))
 
 
 def _is_opener(call: Term, testing: Testing) -> bool:
