@@ -28,8 +28,10 @@ def findings(base, head):
         return [each.finding for each in weakening.find(inventory, successors, Search(inventory))]
 
 
-def part_of(path):
-    return "held out" if hashlib.sha256(path.name.encode()).digest()[0] % 4 == 3 else "development"
+def part_of(path, kind):
+    """Every silent fixture has been developed on."""
+    is_held_out = kind != "silent" and hashlib.sha256(path.name.encode()).digest()[0] % 4 == 3
+    return "held out" if is_held_out else "development"
 
 
 def fixture(path):
@@ -55,8 +57,8 @@ def score_fixtures(folder):
     total, alarmed = Counter(), Counter()
     for path in sorted(folder.glob("*.gwcase")):
         base, head, kind = fixture(path)
-        total[part_of(path), kind] += 1
-        alarmed[part_of(path), kind] += any(each.is_alarm for each in findings(base, head))
+        total[part_of(path, kind), kind] += 1
+        alarmed[part_of(path, kind), kind] += any(each.is_alarm for each in findings(base, head))
     for key in sorted(total):
         print(f"{key[0]}, {key[1]}: alarms on", share(alarmed[key], total[key]))
 
