@@ -1,4 +1,4 @@
-"""Whole-process cost of `tieout check`, as ratios in one run: beside a peer, beside parsing, by size."""
+"""Whole-process cost of `tieout check` on one core, as ratios in one run: beside a release, and by size."""
 
 import os
 import statistics
@@ -11,23 +11,7 @@ from pathlib import Path
 from benchmarks.common import clone, parser
 
 TIEOUT = [str(Path(sys.executable).with_name("tieout")), "check"]
-OAKRIDGE = ("e276a820", "5a10285f")
-LARGE = ("0b2c4079", "c291c540")
-READ_AND_PARSE = """
-import sys
-from pathlib import Path
-from tieout.filekinds import is_parsed, suffix
-from tieout.syntax.languages import language_for
-from tieout.trees import Repository, Revision
-
-repository = Repository(Path(sys.argv[1]))
-base, head = (Revision(repository, repository.commit(name)) for name in sys.argv[2:])
-changes = head.changes_from(base)
-for side, tree in enumerate((base, head)):
-    wanted = [path for path, pair in changes.items() if pair[side] and is_parsed(path)]
-    for path, data in tree.read_many(wanted).items():
-        language_for(suffix(path)).parse(suffix(path), data)
-"""
+CHANGES = {"The Oakridge case": ("e276a820", "5a10285f"), "927 files": ("0b2c4079", "c291c540")}
 
 
 def run_once(command, home, cwd):
@@ -67,24 +51,19 @@ def write_guards(folder, guards, per_function):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--skylos", help="the skylos 5.1.2 program, installed somewhere of its own")
+    options.add_argument("--released", required=True, help="the program of another release")
     options.add_argument("--runs", type=int, default=7)
     args = options.parse_args()
     oakridge = clone(args.clones, "RankOneLabs/oakridge").resolve()
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     with tempfile.TemporaryDirectory() as home:
-        if args.skylos:
-            work = Path(home, "oakridge")
-            subprocess.run(["git", "clone", "-qsn", oakridge, work], check=True)
-            subprocess.run(["git", "-C", work, "checkout", "-q", OAKRIDGE[1]], check=True)
-            peer = [args.skylos, "done", "map", "--base", OAKRIDGE[0]]
-            (ours, _), (theirs, _) = race([[*TIEOUT, OAKRIDGE[0]], peer], home, args.runs, work)
-            print(f"Oakridge: tieout {ours:.2f} s, skylos {theirs:.2f} s: {theirs / ours:.1f} times as fast")
-        floor = [sys.executable, "-c", READ_AND_PARSE, oakridge, *LARGE]
-        (ours, memory), (parsing, _) = race([[*TIEOUT, *LARGE, "--repo", oakridge], floor], home, args.runs)
-        print(
-            f"927 files: {ours:.2f} s and {memory:.0f} MB;",
-            f"{ours / parsing:.1f} times reading and parsing ({parsing:.2f} s)",
-        )
+        for name, ends in CHANGES.items():
+            commands = [[*each, *ends, "--repo", oakridge] for each in (TIEOUT, [args.released, "check"])]
+            (ours, memory), (theirs, their_memory) = race(commands, home, args.runs)
+            print(
+                f"{name}: {ours:.2f} s and {memory:.0f} MB, released {theirs:.2f} s and {their_memory:.0f} MB:",
+                f"{ours / theirs:.2f} of its time",
+            )
         for shape, per_function in (("10 to a function", 10), ("all in one function", 10**9)):
             commands = [write_guards(Path(home, f"{shape} {n}"), n, per_function) for n in (1000, 10_000)]
             (small, _), (large, _) = race(commands, home, 3)

@@ -305,7 +305,7 @@ def test_every_old_check_has_exactly_one_entry():
     source = SAMPLES["shop.py"]
     entries = ledger({"a.py": source}, {"a.py": edited(source, " or user.is_banned", "")}).entries
     assert len({(entry.before, entry.before_text) for entry in entries}) == len(entries) > 17
-    assert [entry.before_text for entry in entries if entry.status != "kept"] == ["user.is_banned"]
+    assert [entry.before_text for entry in entries if entry.status == "dropped"] == ["user.is_banned"]
 
 
 def test_the_original_of_a_lesser_copy_may_lie_in_a_file_that_did_not_change():

@@ -43,8 +43,8 @@ REWRITES = [
         "Renames",
         "a.py",
         "class A:\n    def __init__(self):\n        self.n = 0\n    def f(self):\n        go(self.n)\n",
-        "class A:\n    def __init__(self):\n        self.count = 0\n    def f(self):\n        go(self.count)\n",
-        ("go(self.count", "go(self.total"),
+        "class A:\n    def __init__(self):\n        self.k = 0\n    def f(self):\n        go(self.k)\n",
+        ("go(self.k", "go(self.total"),
     ),
     (
         "Imports",

@@ -48,9 +48,11 @@ def _may_be_copy(original: Unit, copy: Unit, new: Definitions) -> bool:
 
     A method may leave all its work to the rest of its class, so its own names say little.
     """
-    if not copy.owner and len(original.names & copy.names) < _SHARED * len(copy.names):
+    is_alike = len(original.names & copy.names) >= _SHARED * len(copy.names)
+    if not (is_alike or (copy.owner and copy.parent is None)):
         return False
-    return len(original.names & new.reach(copy)) >= _PART * len(original.names)
+    shared = len(original.names & (reach := new.reach(copy)))
+    return shared >= _PART * len(original.names) and (is_alike or 2 * shared >= len(reach))
 
 
 def _calls(flow: Flow) -> list[Evaluation]:
@@ -111,12 +113,12 @@ def _missing(
         return
     in_caller = {item.term for item in caller.items if item.test and item.unit not in twins}
     # A copy that is made for one value of a parameter needs no operand that asks for that value.
-    fixed = {each.name for each in comparison.old.items if each.kind == "parameter"}
-    fixed = {name for name in fixed if name.encode() not in copy.names}
+    parameters = (term for each in comparison.old.items if each.kind == "parameter" for term in each.term.kids)
+    fixed = {term for term in parameters if term.kind == "name" and term.text.encode() not in copy.names}
     for item, account in Accounts(comparison):
         is_check = "refuses" in account.signs
         if "operand" in account.signs:
-            is_check = fixed.isdisjoint(each.text for each in item.term.walk() if each.kind == "name")
+            is_check = fixed.isdisjoint(item.term.walk())
         if (
             item.kind == "condition"
             and account.status == "dropped"

@@ -1,7 +1,7 @@
 """Decide which helpers and constants to put in place of their names, so that both sides say the same."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from tieout.change.inventory import Inventory, Side
 from tieout.change.successors import Successors
@@ -10,6 +10,7 @@ from tieout.syntax.model import NOTHING, Code
 from tieout.syntax.source import Unit
 
 _MOST_NAMESAKES = 12
+_SMALL = 20
 _MOST_REACHED = 60
 _LARGEST_CONSTANT = 1500
 
@@ -26,6 +27,7 @@ class Definitions:
         self.other = other
         """What each unit that differs is on the other side."""
         self._named: dict[Unit, list[Unit]] = {}
+        self.reach = cache(self._reach)
 
     @cached_property
     def _own(self) -> dict[bytes, list[Unit]]:
@@ -34,7 +36,7 @@ class Definitions:
             found.setdefault(unit.called_as.encode(), []).append(unit)
         return found
 
-    def reach(self, unit: Unit) -> frozenset[bytes]:
+    def _reach(self, unit: Unit) -> frozenset[bytes]:
         """The names in a unit, and in the helpers that only this side has and that it leads to."""
         names, pending, seen = set(unit.names), [unit], {unit}
         while pending and len(seen) < _MOST_REACHED:
@@ -105,12 +107,17 @@ class Inliner:
     """For one side of one comparison. A name that both sides use is left alone, and compared by itself."""
 
     def __init__(
-        self, definitions: Definitions, own: frozenset[bytes], other: frozenset[bytes], moved: set[str]
+        self, definitions: Definitions, unit: Unit, other: frozenset[bytes], moved: set[str]
     ) -> None:
+        own = definitions.reach(unit)
         self._definitions, self._other, self._moved = definitions, other, moved
         self._wanted = other - own
         """The names that the other side has and this one seems to lack."""
         self._spare = own - other
+        self._missing = set(other - unit.names)
+        """The other side's names that neither the unit has, nor a helper that it has inlined."""
+        self._shared: set[bytes] = set()
+        """The names in the other side's version of each helper that both sides inline."""
         self._known: dict[tuple[str, str, Unit], Unit | None] = {}
 
     def has_moved(self, name: str) -> bool:
@@ -155,11 +162,17 @@ class Inliner:
             # Without types, `x.add(..)` means a new method only if that holds what the old code did.
             if (unit := self._known[key]) and not is_sure and code.text.encode() in self._other:
                 self._known[key] = unit if 2 * len(unit.names & self._other) > len(unit.names) else None
+            if unit := self._known[key]:
+                self._missing -= unit.names
+                other = self._definitions.other.get(unit)
+                self._shared |= other.names if other and other.called_as.encode() in self._other else set()
         return self._known[key]
 
     def _is_wanted(self, unit: Unit) -> bool:
         if self._definitions.is_own(unit):
-            return True
+            # A helper that is mostly new, and leads to nothing that is still missing, is a new feature.
+            is_foreign = len(unit.names) > _SMALL and 2 * len(unit.names & self._other) < len(unit.names)
+            return not is_foreign or len(self._definitions.reach(unit) & self._missing) > 1
         other = self._definitions.other.get(unit)
         if (other or unit).called_as.encode() in self._other:
             # Both sides call it, but code passed between it and its caller.
@@ -167,6 +180,8 @@ class Inliner:
                 len((unit.names - other.names) & self._wanted) > 1
                 or len((other.names - unit.names) & self._spare) > 1
             )
+        if (other or unit).called_as.encode() in self._shared:
+            return False
         return unit.kind == "variable" or (
             not unit.names.isdisjoint(self._wanted) and 3 * len(unit.names & self._other) > len(unit.names)
         )
@@ -186,9 +201,9 @@ class Sides:
             for unit in (old, new)
         }
 
-    def inliners(self, old: Unit, new: Unit | None) -> tuple[Inliner, Inliner]:
-        before, after = self.old.reach(old), self.new.reach(new) if new else frozenset[bytes]()
-        return Inliner(self.old, before, after, self._moved), Inliner(self.new, after, before, self._moved)
+    def inliners(self, old: Unit, new: Unit) -> tuple[Inliner, Inliner]:
+        before, after = self.old.reach(old), self.new.reach(new)
+        return Inliner(self.old, old, after, self._moved), Inliner(self.new, new, before, self._moved)
 
 
 class Nothing:
