@@ -56,10 +56,11 @@ def examples(clones, sort, case):
         lesser = Memory({guard.path: guard.source}, under=head)
         found.append(example("guard", name, repo, base, lesser, messages, guard.label))
     sources = Inventory(base, head).old.files
-    for path in sorted(sources, key=lambda path: abs(len(sources[path].source) - 15_000))[:1]:
+    for at, path in enumerate(sorted(sources, key=lambda path: abs(len(sources[path].source) - 15_000))[:20]):
         for kind, before, after, label in faults.faults(path, sources[path].source, name):
-            sides = Memory({path: before}), Memory({path: after})
-            found.append(example("fault", f"{name} {kind}", repo, *sides, label=label))
+            if at == 0 or kind == "lesser copy":  # Few files have a function that suits one.
+                sides = Memory({path: before}), Memory({path: after})
+                found.append(example("fault", f"{name} {kind}", repo, *sides, label=label))
     return found
 
 

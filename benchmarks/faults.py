@@ -3,7 +3,7 @@
 import random
 import re
 from itertools import islice
-from textwrap import indent
+from textwrap import dedent, indent
 
 from tieout.syntax.model import NOTHING, Routine
 from tieout.syntax.source import parse
@@ -41,21 +41,29 @@ def _label(file, lost):
 
 
 def _lesser_copies(file, refusals):
-    """A caller now prefers a copy of a Python function, which lacks one of its refusals."""
+    """In a file of their own, a caller now prefers a copy of a Python function that lacks one refusal."""
     for test, *_ in refusals if file.language.name == "python" else ():
         unit = next(
             each for each in file.units if each.kind == "function" and each.start < test.start < each.end
         )
-        guard = next(each for each in unit.code.parts.body.kids if each.start < test.start < each.end)
-        if not unit.owner:
-            copy = file.text(unit.start, guard.start) + "pass" + file.text(guard.end, unit.end)
-            copy = copy.replace(f"def {unit.name}(", "def quick_way(", 1)
-            head, call = "\n\ndef serve(job):\n", f"    return {unit.name}(job)\n"
-            choice = "    if job.is_quick:\n        return quick_way(job)\n"
-            before, after = (
-                file.source + each.encode() for each in (head + call, f"\n\n{copy}{head}{choice}{call}")
-            )
-            yield "lesser copy", before, after, _label(file, test)
+        body = unit.code.parts.body
+        guard = next(each for each in body.kids if each.start < test.start < each.end)
+        if sum(each.kind == "if" for each in body.walk()) < 3:
+            continue
+        start = file.source.rfind(b"\n", 0, file.source.index(b"def ", unit.start)) + 1
+        original = dedent(file.text(start, unit.end))
+        copy = dedent(file.text(start, guard.start) + "pass" + file.text(guard.end, unit.end))
+        copy = copy.replace(f"def {unit.name}(", "def quick_way(", 1)
+        head, call = "\n\ndef serve(job):\n", f"    return {unit.name}(job)\n"
+        choice = "    if job.is_quick:\n        return quick_way(job)\n"
+        before, after = original + head + call, f"{original}\n\n{copy}{head}{choice}{call}"
+        line = file.line(test.start) - file.line(start) + 1
+        yield (
+            "lesser copy",
+            before.encode(),
+            after.encode(),
+            {"path": file.path, "line": line, "end_line": line},
+        )
 
 
 def _edits(file, unit):

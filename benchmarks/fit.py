@@ -20,7 +20,7 @@ from tieout.ledger.features import FAULTS
 
 IMPORTANCE = {"dropped": 1.0, "clean": 1.0, "ordinary": 1.0, "guard": 0.2, "rewrite": 0.3, "fault": 1.0}
 HARMLESS = ("clean", "ordinary", "rewrite")
-PENALTY, FAULT_PENALTY = 0.5, 0.1
+PENALTY, FAULT_PENALTY = 0.5, 0.01
 SHARING = 0.7
 """The n accounts of a cause each count as n to the minus this power, so that size alone does not win."""
 ALARM_RATE = 0.06

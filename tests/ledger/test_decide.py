@@ -29,11 +29,11 @@ def test_a_declared_change_makes_notes_of_edits_in_place_only():
 
 def test_the_commits_subject_is_evidence_of_intent():
     after = {"a.py": edited(SHOP, "> MAX_ITEMS", ">= MAX_ITEMS")}
-    refactor, fix = (
-        ledger({"a.py": SHOP}, after, intent=Intent(None, (subject,))).findings[0].severity
+    (refactor,), (fix,) = (
+        ledger({"a.py": SHOP}, after, intent=Intent(None, (subject,))).scores.values()
         for subject in ("Refactor checkout", "fix: refuse a cart at the limit too")
     )
-    assert (refactor, fix) in (("error", "warning"), ("error", "note"), ("warning", "note"))
+    assert refactor > fix
 
 
 def test_the_same_decorator_gone_many_times_is_one_finding():

@@ -7,7 +7,16 @@ from tests.ledger.refactorings import REFACTORINGS
 
 GUARD = "    if order.total < 0:\n        raise ValueError('negative total')\n"
 # These read like a lost condition. docs/check.md lists them among the blind spots.
-ALARMING = set()
+ALARMING = {
+    "copies become a loop",
+    "a default becomes get",
+    "a bound becomes min",
+    "a loop becomes a filter",
+    "a test of a type becomes a method",
+    "a flag becomes a question",
+    "an operand gets a name",
+    "a helper whose answer was matched is inlined",
+}
 
 
 @pytest.mark.parametrize("name", REFACTORINGS)

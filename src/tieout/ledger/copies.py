@@ -113,7 +113,9 @@ def _missing(
         return
     in_caller = {item.term for item in caller.items if item.test and item.unit not in twins}
     # A copy that is made for one value of a parameter needs no operand that asks for that value.
-    parameters = (term for each in comparison.old.items if each.kind == "parameter" for term in each.term.kids)
+    parameters = (
+        term for each in comparison.old.items if each.kind == "parameter" for term in each.term.kids
+    )
     fixed = {term for term in parameters if term.kind == "name" and term.text.encode() not in copy.names}
     for item, account in Accounts(comparison):
         is_check = "refuses" in account.signs

@@ -19,6 +19,7 @@ FAULTS = ("refusal defeated", "condition reversed", "refusal edited", "decorator
 _RESTATED = 0.6
 _DEFEATS = ("unprotected", "swallowed", "enclosed", "unreachable")
 _HARMLESS = ("respelt part", "message part", "added part")
+_HARMFUL = ("removed part", "replaced part", "constant part", "operator part")
 _PLACEHOLDER = re.compile(
     rb"(?i)\b(rest|other|remaining|existing|previous|original)\b.{0,50}"
     rb"\b(unchanged|the same|as before|as (it|they) w\w+|omitted)\b"
@@ -72,28 +73,31 @@ class Context:
         return self._survivals[whole]
 
     def of(self, account: Account, cause: Cause) -> Features:
-        found = self._sort(account) | self._wording(account, cause) | self._setting(account, cause)
+        # What a copy lacks still stands in the original, so its wording says nothing.
+        wording = {} if "copied" in account.signs else self._wording(account, cause)
+        found = self._sort(account) | wording | self._setting(account, cause)
         return {name: float(value) for name, value in (found | self._faults(account)).items() if value}
 
     def _sort(self, account: Account) -> Features:
         signs, is_gone = account.signs, account.is_gone
         is_cut_out = is_gone and "deleted" not in signs
+        is_check = "check call" in signs or (account.kind == "error check" and "dropped" in signs)
         return {
             "gone": is_gone,
-            "condition": "condition" in signs and "logging" not in signs,
+            "condition": ("condition" in signs and "logging" not in signs) or "check call" in signs,
             "guard gone": is_cut_out and "guard" in signs and account.restated < _RESTATED,
-            "refusal gone": is_cut_out and "refuses" in signs and "unwrapped" not in signs,
+            "refusal gone": is_cut_out and (is_check or ("refuses" in signs and "unwrapped" not in signs)),
             "body unguarded": "unwrapped" in signs and "guard" not in signs,
             "part removed": "removed part" in signs,
             "function deleted": "deleted" in signs,
             "replaced": is_gone and "replaced" in signs,
-            "consequence": "inherited part" in signs,
         }
 
     def _wording(self, account: Account, cause: Cause) -> Features:
         survival, names, rarest = self._survival(account, cause), self._names(account), self._rarest(account)
         before, after = self._old.mentions, self._new.mentions
-        is_telling = "logging" not in account.signs and account.restated < _RESTATED
+        is_harmless = not account.signs.isdisjoint(_HARMLESS) and account.signs.isdisjoint(_HARMFUL)
+        is_telling = "logging" not in account.signs and account.restated < _RESTATED and not is_harmless
         return {
             "names lost only here": is_telling and survival.lost_here,
             "rare name lost": any(after[name] < before[name] for name in rarest),
@@ -130,7 +134,7 @@ class Context:
         return {
             "refusal defeated": causes <= 2 and is_refusal and not signs.isdisjoint(_DEFEATS),
             "condition reversed": causes <= 2 and "reversed" in signs and signs.isdisjoint(_HARMLESS),
-            "refusal edited": causes <= 1 and is_refusal and is_one_edit,
+            "refusal edited": causes <= 2 and is_refusal and is_one_edit,
             "decorator gone": causes <= 1
             and is_cut_out
             and "decorator" in signs

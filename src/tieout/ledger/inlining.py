@@ -109,7 +109,7 @@ class Inliner:
     def __init__(
         self, definitions: Definitions, unit: Unit, other: frozenset[bytes], moved: set[str]
     ) -> None:
-        own = definitions.reach(unit)
+        own, self._unit = definitions.reach(unit), unit
         self._definitions, self._other, self._moved = definitions, other, moved
         self._wanted = other - own
         """The names that the other side has and this one seems to lack."""
@@ -152,7 +152,9 @@ class Inliner:
         key = (code.text, code.kids[0].text if code.kids else "", user)
         if key not in self._known:
             is_spare = bool(self._wanted) and code.text.encode() not in self._other
-            found = [each for each in self._definitions.find(code, user, is_spare) if self._is_wanted(each)]
+            found = [
+                each for each in self._definitions.find(code, user, is_spare) if self._is_wanted(each, user)
+            ]
             self._known[key] = max(found, key=lambda each: len(each.names & self._wanted), default=None)
             is_sure = (
                 not code.kids
@@ -168,11 +170,13 @@ class Inliner:
                 self._shared |= other.names if other and other.called_as.encode() in self._other else set()
         return self._known[key]
 
-    def _is_wanted(self, unit: Unit) -> bool:
+    def _is_wanted(self, unit: Unit, user: Unit) -> bool:
         if self._definitions.is_own(unit):
-            # A helper that is mostly new, and leads to nothing that is still missing, is a new feature.
-            is_foreign = len(unit.names) > _SMALL and 2 * len(unit.names & self._other) < len(unit.names)
-            return not is_foreign or len(self._definitions.reach(unit) & self._missing) > 1
+            if user is self._unit or len(unit.names) <= _SMALL:
+                return True
+            # A far helper that is mostly new, and leads to nothing that is still missing, is a new feature.
+            is_alike = 2 * len(unit.names & self._other) >= len(unit.names)
+            return is_alike or len(self._definitions.reach(unit) & self._missing) > 1
         other = self._definitions.other.get(unit)
         if (other or unit).called_as.encode() in self._other:
             # Both sides call it, but code passed between it and its caller.
