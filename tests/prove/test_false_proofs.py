@@ -51,6 +51,15 @@ def test_a_failure_for_another_reason(prove, repo):
     assert "fails on the head for another reason: KeyError" in outcome.said
 
 
+def test_one_failure_proves_one_item(prove, repo):
+    till = "import bank\ndef pay(sum):\n    if sum is not None:\n        return bank.withdraw(10, sum)\n"
+    repo.commit(PROJECT | {"till.py": till})
+    repo.write({"bank.py": LOST, "till.py": till.replace("is not None", "not in [None]")})
+    outcome = prove(witness="import till\n" + WITNESS.replace("withdraw(10, -1)", "till.pay(-1)") + VALID)
+    assert [each["before"]["path"] for each in outcome.findings if each["settled"]] == ["bank.py"]
+    assert "the loss at bank.py:2 already explains its failure" in outcome.said
+
+
 def test_a_flaky_witness(prove, lost, no_jail, tmp_path):
     # It passes the second time that it meets the head's code.
     flaky = f"""{HEADER}import os

@@ -92,6 +92,12 @@ def test_node_with_a_filter_that_matches_nothing(prove, repo):
     assert "ran no tests" in outcome.runs["detail"]
 
 
+def test_node_with_a_file_that_does_not_load(prove, repo):
+    needs("node")
+    repo.commit({"a.test.js": f'{NODE}test("pays", () => {{}});', "b.test.js": 'require("absent");'})
+    assert "Cannot find module 'absent'" in prove(test="node --test").runs["detail"]
+
+
 def test_a_workspace_package_resolves_into_the_copy(prove, repo, no_jail):
     needs("node")
     source = f"{JS}module.exports = {{ withdraw }};\n"
@@ -180,10 +186,10 @@ def test_cargos_inline_tests_run_in_their_old_version(prove, repo, cargo):
 def test_a_language_with_no_parser_is_cut_by_lines():
     guard = '  [ "$1" -gt 0 ] || return 1\n'
     old = f"withdraw() {{\n{guard}  echo paid\n}}\n"
-    tests = '. ./bank.sh; echo 1..1; withdraw -1 && echo "not ok 1 - negative" || echo "ok 1 - negative"'
-    base, head = (Memory({"bank.sh": text.encode()}) for text in (old, old.replace(guard, "")))
+    tests = '. ./bank.lib; echo 1..1; withdraw -1 && echo "not ok 1 - negative" || echo "ok 1 - negative"'
+    base, head = (Memory({"bank.lib": text.encode()}) for text in (old, old.replace(guard, "")))
     finding = Finding(
-        id="1", rule="check-dropped", severity="warning", message="", before=Span("bank.sh", 2, 2)
+        id="1", rule="check-dropped", severity="warning", message="", before=Span("bank.lib", 2, 2)
     )
     result = Result(verdict="fail", base="", head="", findings=(finding,), unread=(), ledger=(), examined=())
     (proved,) = run.prove(result, base, head, f"sh -c '{tests}'").findings

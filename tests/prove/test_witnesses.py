@@ -27,6 +27,17 @@ def test_a_witness_proves_a_loss_and_is_offered_as_the_regression_test(prove, lo
     assert repo.git("status", "--short", "--ignored") == "M bank.py"
 
 
+def test_notes_elsewhere_cost_no_runs_once_the_witness_has_its_cause(prove, repo):
+    fee = "def fee(amount):\n    if amount > 100:\n        return 2\n    return 1\n"
+    repo.commit(
+        PROJECT | {"fees.py": fee, "tieout.toml": 'version = 1\n[severity]\ncheck-changed = "note"\n'}
+    )
+    repo.write({"bank.py": LOST, "fees.py": fee.replace("100", "200")})
+    lost, note = prove(witness=WITNESS).findings
+    assert lost["settled"] == "lost"
+    assert (note["before"]["path"], note["proof"]) == ("fees.py", None)
+
+
 def test_the_projects_own_test_proves_a_loss_in_the_text_report(prove, repo):
     repo.commit(PROJECT | {"tests/test_bank.py": f"{HEADER}{VALID}\n\n{NEGATIVE}"})
     repo.write({"bank.py": LOST})

@@ -3,6 +3,7 @@
 import re
 
 from tieout.claims.runners import RunnerIndex
+from tieout.claims.secrets import excerpt
 from tieout.errors import TieoutError
 from tieout.prove import failures
 from tieout.prove.bench import Run
@@ -10,6 +11,7 @@ from tieout.prove.rounds import Round
 
 _NO_TESTS = 5
 """The status of pytest and unittest when they find nothing to run."""
+_ERROR = re.compile(r"(?m)^(?:[# ]*(?=\w*Error)|(?=error))(\w+(?: ?\[\w+\])?: .+)")
 _REMEDIES = (
     (
         r"command not found|: not found$",
@@ -71,8 +73,14 @@ def complaint(run: Run) -> str:
         first = run.failed[0]
         cause = f"{len(run.failed):,} failed, such as `{first.name}`: {failures.shown(first)}"
     else:
-        cause = run.tail.rpartition("\n")[2]
+        cause = _error(run)
     return f"the command fails on the base ({cause}), so only the tests that pass there count; {remedy(run)}"
+
+
+def _error(run: Run) -> str:
+    """The last line that states an error. A runner's own last line may only give the time."""
+    stated = _ERROR.findall(run.output)
+    return excerpt(stated[-1], 300) if stated else run.tail.rpartition("\n")[2]
 
 
 def why_no_witness(round_: Round) -> str:
@@ -97,5 +105,5 @@ def unexplained(round_: Round) -> str:
         name, shown = failed[0].name, failures.shown(failed[0])
         return f"`{name}` passes on the base and fails on the head, and no cut explains that: {shown}"
     if head.status != 0 and round_.base.status == 0 and not head.failed:
-        return "the command fails on the head: " + head.tail.rpartition("\n")[2]
+        return f"the command fails on the head: {_error(head)}"
     return ""

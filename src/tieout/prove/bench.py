@@ -12,10 +12,12 @@ from msgspec import Struct
 from tieout import sandbox
 from tieout.claims.runners import normalise
 from tieout.claims.secrets import ending
+from tieout.evidence import Span
 from tieout.prove.change import Change
 from tieout.prove.copy import Copy, Edits
 from tieout.prove.environment import Environment, import_roots
 from tieout.prove.installed import Installed
+from tieout.prove.witness import Witness
 from tieout.testresults import READERS, Result
 from tieout.trees import Tree
 
@@ -67,6 +69,8 @@ class Bench:
         self.count = 0
         self.explained: set[str] = set()
         """The tests whose failure on the head some finding accounts for."""
+        self.causes: dict[tuple[str, tuple[Witness, ...]], Span] = {}
+        """By test and the witnesses that ran with it, the item that its failure proved lost."""
         self._deadline = time.monotonic() + budget
         self._longest = 0.0
         installed = Installed(change.base, change.head, is_jailed=is_jailed)

@@ -29,7 +29,7 @@ class _Item(NamedTuple):
 class Variant(NamedTuple):
     """A file of the base with one cut."""
 
-    path: str
+    item: Span
     source: bytes
     """What is run: `edited`, with the old text kept in a comment."""
     original: bytes
@@ -39,6 +39,10 @@ class Variant(NamedTuple):
     description: str
     is_needed: bool
     """The item is held only if some test notices this cut. The others can only show it lost."""
+
+    @property
+    def path(self) -> str:
+        return self.item.path
 
 
 class Items:
@@ -116,7 +120,7 @@ class Items:
         for cut in (*needed, *extra[:_MOST_EXTRA]):
             edited = cut.apply(file.source)
             yield Variant(
-                path=file.path,
+                item=span,
                 source=controls.without_type_checks(
                     file, controls.keeping_text(file.path, file.source, edited, cut.start)
                 ),
@@ -165,6 +169,4 @@ def _without_lines(file: TextFile, span: Span) -> Variant:
     start, end = _offsets(file, span)
     lines = f"line {span.line}" if span.line == span.end_line else f"lines {span.line} to {span.end_line}"
     source = file.source[:start] + file.source[end:]
-    return Variant(
-        file.path, source, file.source, source, start, file.text(start, end), f"{lines} removed", True
-    )
+    return Variant(span, source, file.source, source, start, file.text(start, end), f"{lines} removed", True)

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from tieout.evidence import Proof
+from tieout.evidence import Proof, Span
 from tieout.prove import controls, failures
 from tieout.prove.bench import Bench, Run
 from tieout.prove.change import Change
@@ -99,6 +99,14 @@ class Round:
         if first and second:
             return failures.are_alike(first, second, self.files)
         return one.passes(test) and other.passes(test)
+
+    def cause(self, test: str) -> Span | None:
+        return self.bench.causes.get((test, tuple(self.witnesses)))
+
+    def explain(self, tests: Iterable[str], item: Span) -> None:
+        for test in tests:
+            self.bench.explained.add(test)
+            self.bench.causes.setdefault((test, tuple(self.witnesses)), item)
 
     def name(self, test: str) -> str:
         return self.base.tests[test].name

@@ -130,12 +130,13 @@ class _Session:
     def _try_all(self, own: Round, given: Sequence[Round], written_for: Mapping[str, Witness]) -> None:
         """Each item is first cut out whole. Smaller cuts wait, or one finding could use up the budget."""
         notes = 0
+        can_hold = any(round_.head.passes(test) for round_ in given for test in round_.tests)
         for finding in self._findings:
             notes += not finding.is_alarm
             witness = self._witness_for(finding, written_for)
             if witness or finding.rule == _READER:
                 self._try_written(finding, witness, own)
-            elif finding.is_alarm or (given and notes <= _NOTES_TRIED):
+            elif finding.is_alarm or (can_hold and notes <= _NOTES_TRIED):
                 self._try(finding, [own, *given], is_needed=True)
             elif rounds := self._lacking_a_cause([own, *given]):
                 self._try(finding, rounds, is_needed=True)

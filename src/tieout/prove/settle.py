@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from tieout.evidence import Proof
+from tieout.evidence import Proof, overlap
 from tieout.prove import controls, failures
 from tieout.prove.bench import Run
 from tieout.prove.items import Variant
@@ -19,7 +19,7 @@ class Strength(IntEnum):
     """A test seemed to settle it, and did not survive a control."""
     HELD = 2
     DISPUTED = 3
-    """A test that needs the item fails on the head, though not in the same way."""
+    """A test that needs the item fails on the head, but not in the same way, or with another cause."""
     LOST = 4
 
 
@@ -80,10 +80,16 @@ def _answers(round_: Round, cut: Variant, new_paths: Sequence[str]) -> Iterator[
                     f"`{name}` needs it, and fails on the head for another reason: {failures.shown(failure)}"
                 )
                 yield open_because(said, strength)
+        elif (cause := round_.cause(test)) and not overlap(cause, cut.item):
+            # To force `if strict` off has the same effect as to lose the guard inside it, though it survives.
+            said = (
+                f"`{name}` needs it, but the loss at {cause.path}:{cause.line} already explains its failure"
+            )
+            yield open_because(said, Strength.DISPUTED)
         elif objection := _objection(round_, test, cut, run, new_paths if is_held else round_.change.sources):
             yield open_because(f"`{name}` {objection}", Strength.REJECTED)
         else:
-            round_.bench.explained.update(each for each in noticing if round_.agree(each, run, round_.head))
+            round_.explain((each for each in noticing if round_.agree(each, run, round_.head)), cut.item)
             yield _settled(round_, test, cut)
             return
 
@@ -93,7 +99,10 @@ def _why_unnoticed(round_: Round, cut: Variant, run: Run) -> str:
         fault = "ran out of time" if run.stopped == "timeout" else "printed too much"
         return f"with {cut.description}, the tests {fault}"
     if not all(map(run.passes, round_.tests)):
-        return f"with {cut.description}, the code does not compile or load, so no test can judge it"
+        fault = (
+            "lacks a name that it uses" if any(map(run.failure, round_.tests)) else "does not compile or load"
+        )
+        return f"with {cut.description}, the code {fault}, so no test can judge it"
     if not round_.loading([cut.path]):
         said = f"a canary shows that the tests do not run the copy's {cut.path}; {NOT_THE_COPY}"
     else:
