@@ -219,7 +219,7 @@ REFACTORINGS = {
         "a.ts",
         "function f(u) { if (u.profile && u.profile.theme) apply(u.profile.theme); if (u.hook) u.hook(); }",
         "function f(u) { if (u.profile?.theme) apply(u.profile.theme); u.hook?.(); }",
-        "changed dropped",
+        "changed",
     ),
     "a default becomes get": (
         "a.py",

@@ -315,3 +315,14 @@ def test_the_original_of_a_lesser_copy_may_lie_in_a_file_that_did_not_change():
     copy = edited(LEGACY, " and raw.model in ALLOWED", "").replace("load_session", "restore")
     (alarm,) = alarms(before, {"a.py": head + fallback + "    return adapter.restore(raw)\n", "new.py": copy})
     assert (alarm.rule, alarm.before.path, alarm.after.path) == ("check-bypassed", "legacy.py", "new.py")
+
+
+def test_a_lesser_copy_may_name_its_parameter_otherwise():
+    head = "def resume(raw, adapter):\n"
+    choice = "    if adapter:\n        return adapter.load(raw, 0)\n"
+    before, after = (LEGACY + head + each + "    return load_session(raw)\n" for each in ("", choice))
+    copy = (
+        edited(LEGACY, " and raw.model in ALLOWED", "").replace("load_session", "load").replace("raw", "row")
+    )
+    (alarm,) = alarms({"a.py": before}, {"a.py": after, "adapter.py": copy})
+    assert alarm.rule == "check-bypassed" and "ALLOWED" in alarm.message

@@ -119,8 +119,9 @@ def _missing(
     fixed = {term for term in parameters if term.kind == "name" and term.text.encode() not in copy.names}
     for item, account in Accounts(comparison):
         is_check = "refuses" in account.signs
-        if "operand" in account.signs:
-            is_check = fixed.isdisjoint(item.term.walk())
+        if "operand" in account.signs and item.test:
+            beside = (term for each in item.test.items if each is not item for term in each.term.walk())
+            is_check = fixed.difference(beside).isdisjoint(item.term.walk())
         if (
             item.kind == "condition"
             and account.status == "dropped"

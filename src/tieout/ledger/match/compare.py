@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from tieout.ledger.flow import logic
 from tieout.ledger.flow.model import EXITS, Flow, Item, Path, clauses
-from tieout.ledger.flow.terms import Term, negate
+from tieout.ledger.flow.terms import Term, negate, plain
 from tieout.ledger.match.conditions import Conditions, Mismatch
 from tieout.ledger.match.differences import differences
 from tieout.ledger.match.effects import Effects
@@ -123,6 +123,12 @@ class Comparison:
         for old, new in self._likeness.pair(olds, news, gaps).items():
             self.matches[old] = Match(old, new, "altered", self._differences(old, new))
             self._taken.add(new)
+        for old in (each for each in olds if each.test and self.matches[each].new is None):
+            term = self.renamed(old.term)
+            # `a?.b` is the likeness of a test of `a`.
+            uses = self.new.evaluated.get(optional := plain("op", "?", (term,)))
+            if uses and not self.old.holds(optional):
+                self.matches[old] = Match(old, uses[0], "altered", (Difference(old.term, optional),))
         spare = [new.index for new in news if new not in self._taken and not new.is_implied]
         fresh = (
             self._likeness.vocabulary(news) if any(self.matches[old].new is None for old in olds) else None
