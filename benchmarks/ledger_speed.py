@@ -61,8 +61,8 @@ def main():
             commands = [[*each, *ends, "--repo", oakridge] for each in (TIEOUT, [args.released, "check"])]
             (ours, memory), (theirs, their_memory) = race(commands, home, args.runs)
             print(
-                f"{name}: {ours:.2f} s and {memory:.0f} MB, released {theirs:.2f} s and {their_memory:.0f} MB:",
-                f"{ours / theirs:.2f} of its time",
+                f"{name}: {ours:.2f} s and {memory:.0f} MB;",
+                f"released {theirs:.2f} s and {their_memory:.0f} MB; {ours / theirs:.2f} of its time",
             )
         for shape, per_function in (("10 to a function", 10), ("all in one function", 10**9)):
             commands = [write_guards(Path(home, f"{shape} {n}"), n, per_function) for n in (1000, 10_000)]

@@ -92,6 +92,8 @@ class Accounts:
         elif match.fault == "altered":
             if isinstance(match.new, Item) and match.new.kind != item.kind:
                 account.reason = f"It is now a {noun(match.new)}"
+            elif isinstance(match.new, Evaluation) and match.new.term.text == "?":
+                account.signs.add("optional")
             yield from self._parts.of_altered(match, account)
         else:
             self._describe(match, account)

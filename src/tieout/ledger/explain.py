@@ -107,6 +107,8 @@ def _message(cause: Cause, lead: Account) -> str:
 
 
 def _how(lead: Account) -> str:
+    if "optional" in lead.signs:
+        return "became an optional access"
     if "altered" in lead.signs:
         return "reads as it did, but one of its names now has another value"
     if "reversed" in lead.signs:
