@@ -46,6 +46,7 @@ def test_an_agent_is_asked_for_a_witness_and_the_report_marks_it(cli, repo, lost
     outcome = cli("review", "HEAD", "--repo", repo.path, "--agent", agent, "--test", PYTEST)
     assert "error[review-finding] lost: Negative amounts pass." in outcome.out
     assert "withdraw(10, -1)" in outcome.out
+    assert "checked only that these lines exist" not in outcome.out
 
 
 def test_a_finding_that_cites_no_old_line_is_proved_by_a_cut_of_what_is_open(review):

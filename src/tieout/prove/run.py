@@ -220,4 +220,7 @@ def _answered(finding: Finding, answer: Answer | None) -> Finding:
         return replace(finding, proof=proof)
     keep = f"add {proof.witness}" if proof.witness else f"keep the base's `{proof.test}`"
     advice = f"Restore the behaviour and {keep} as its regression test, or waive this if it was meant."
-    return replace(finding, severity="error", settled="lost", proof=proof, advice=advice, account=None)
+    why = "A reader says so, and a run bears it out." if finding.rule == _READER else finding.why
+    return replace(
+        finding, severity="error", settled="lost", proof=proof, why=why, advice=advice, account=None
+    )
