@@ -88,8 +88,9 @@ def cli(capfd):
     return run
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    """Playwright holds this thread's event loop, so it must end before other modules' tests start."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")

@@ -108,7 +108,7 @@ def test_a_finding_whose_text_moved_to_another_file_is_not_called_missing(repo, 
     repo.commit({"bank.py": WHOLE})
     moved = repo.commit({"bank.py": LOST, "api.py": "def handle(request, account, amount):\n" + GUARD})
     report = history().json
-    assert (finding_of(report, moved)["rule"], missing(report)) == ("check-dropped", [])
+    assert (finding_of(report, moved)["rule"], missing(report)) == ("check-bypassed", [])
 
 
 def test_a_waived_loss_is_not_listed_as_missing(repo, history, lost):

@@ -45,7 +45,7 @@ def account_for(
     for account in by_lines:
         if account.is_open and inventory.changes[account.before.file.path][1] is None:
             account.signs |= {"deleted", "file deleted"} if account.after is None else set()
-    found = [*units.accounts, *by_lines, *imports.compare(inventory)]
+    found = [*units.accounts, *by_lines, *imports.compare(inventory, successors)]
     return sorted(found, key=lambda each: (each.before.file.path, each.before.start)), reasons
 
 

@@ -51,10 +51,11 @@ class Parts:
         yield account
         if account.before.lines <= MAX_LINES or item.test:
             return
-        covered = item.code.end + 1
+        covered = account.before.end + 1
         for each in reversed(self._evaluations(item)):
             part = place(item.unit, each.code)
-            if each.code.end <= covered and part.lines <= MAX_LINES and each.code.kids:
+            is_inside = each.code.end <= covered and account.before.holds(part)
+            if is_inside and part.lines <= MAX_LINES and each.code.kids:
                 covered = each.code.start
                 if not self._is_left(each.term):
                     yield replace(account, kind="part", before=part, signs=set(account.signs))
@@ -70,7 +71,7 @@ class Parts:
         for code, edit, difference in located:
             assert code
             is_gone, kind = difference.new is None, _noun(code, difference, match.item)
-            yield Account(
+            part = Account(
                 kind,
                 place(match.item.unit, code),
                 "dropped" if is_gone else "changed",
@@ -81,6 +82,7 @@ class Parts:
                 | one
                 | {f"{edit} part", "part", *[kind] * (kind == "operand" and is_gone)},
             )
+            yield from self.of_dropped(match.item, part)
 
     def _parts(self, match: Match, account: Account) -> Iterator[_Part]:
         evaluations, places = self._evaluations(match.item), defaultdict(list)

@@ -1,5 +1,6 @@
 """Account for the parsed code that a change touched, unit by unit."""
 
+import re
 from collections.abc import Collection
 
 from tieout.change.inventory import Inventory, Progress
@@ -38,6 +39,7 @@ class Units:
             progress(f"comparing {index + 1} of {len(changed)} functions")
             if new := successors.of.get(old):
                 self._compare(old, new)
+                self._account_for_name(old, new)
         for old in changed:
             if old in self._gone and not self._absorbed.get(old):
                 self._account_for_deleted(old)
@@ -81,6 +83,21 @@ class Units:
             self._account_for_call(old, new, call, accounts)
         for item, account in copies.find(comparison, self._sides, self._successors, self._renames):
             self._accounts[item.code, "bypassed"] = account
+
+    def _account_for_name(self, old: Unit, new: Unit) -> None:
+        """If no use of a member was renamed with it, a framework may still look for the old name."""
+        before, after = self._inventory.old, self._inventory.new
+        if (
+            not (old.owner or old.parent)
+            or old.name == new.name
+            or before.count(old.name) - after.count(old.name) != 1
+        ):
+            return
+        was, now = _name_of(old), _name_of(new)
+        if was and now:
+            account = Account("name", was, "changed", now, "No use of it was renamed with it", old, cause=old)
+            account.signs |= {"altered", "respelt part"}
+            self._accounts[old.code, "name"] = account
 
     def _account_for_call(self, old: Unit, new: Unit, call: Code, inside: list[Account]) -> None:
         """The call of a helper that was compared in its place is open if any of what it did is."""
@@ -148,6 +165,13 @@ class Units:
         )
         has_lost_users = before.count(name) - after.count(name) > 1
         return not is_routed and (has_lost_users or not old.text.startswith(_PUBLIC))
+
+
+def _name_of(unit: Unit) -> Place | None:
+    found = re.compile(rb"\b%s\b" % re.escape(unit.name.encode())).search(
+        unit.file.source, unit.start, unit.end
+    )
+    return Place(unit.file, *found.span(), unit.title) if found else None
 
 
 def _is_emptied(old: Flow, new: Flow) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
@@ -219,6 +220,12 @@ class SourceFile(TextFile):
     def imported(self) -> dict[str, tuple[str, str]]:
         """The module and the original name of each imported name."""
         return {each.text: (code.text, each.kids[0].text) for code in self.imports for each in code.kids}
+
+    @cached_property
+    def imported_twice(self) -> set[str]:
+        """The original names that come from several modules, so that only their aliases tell them apart."""
+        counts = Counter(name for _, name in set(self.imported.values()))
+        return {name for name, count in counts.items() if count > 1}
 
     @cached_property
     def by_name(self) -> dict[str, list[Unit]]:

@@ -104,7 +104,7 @@ class Expressions(State, ABC):
             return constant
         file = frame.unit.file
         if (origin := file.imported.get(name)) and origin[1] not in ("*", "default"):
-            return Term("name", origin[1])
+            return Term("name", name if origin[1] in file.imported_twice else origin[1])
         if file.language.implicit_self and not (name[0].isupper() or self._resolver.has_moved(name)):
             return make("attr", name, (frame.receiver,))
         return Term("name", name)
@@ -312,11 +312,11 @@ class Expressions(State, ABC):
         if code.kind != "loop":
             return VOID if code is NOTHING else self.value(code)
         target, source, body = code.kids
-        element, mark = plain("element", "", (self.value(source),)), len(self.frame.trail)
-        self.bind(target, element)
+        given, mark = self.value(source), len(self.frame.trail)
+        self.bind(target, element := plain("element", "", (given,)))
         inner = self._collect(body)
         self.frame.undo(mark)
-        return plain("each", "", (element, inner))
+        return plain("each", "", (given, element, inner))  # An element may be renamed, and its source not.
 
 
 _ANY = Term("any")

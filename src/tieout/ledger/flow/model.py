@@ -83,6 +83,8 @@ class Item(Struct, eq=False):
     """The call, in the flow's own unit, through which it is reached."""
     is_implied: bool = False
     """Other items account for it, so it is listed only when it alone is open."""
+    is_by_name: bool = False
+    """The uses of this local hold its name and not its value, so they do not show a change of it."""
 
 
 class Evaluation(Struct, eq=False, gc=False):

@@ -201,11 +201,13 @@ class _Statements(Control):
         term, is_inlined = self.call(source) if _is_call(source) else (self.value(source), False)
         if _is_call(source):
             self.flow.evaluations.append(Evaluation(term, source, self.frame.unit, self.path))
+        is_by_name = target.kind == "name" and (term.size > MAX_SIZE or _is_new_container(term))
         if source.kind not in ("name", "nothing") and not self.is_dead:
             item = self.emit("value", term, code, first)
             item.name, item.is_implied = target.text if target.kind == "name" else "", is_inlined
+            item.is_by_name = is_by_name
             self.flow.variables.setdefault(term, item.name)
-        if target.kind == "name" and (term.size > MAX_SIZE or _is_new_container(term)):
+        if is_by_name:
             term = Term("name", target.text)  # After `a = []` and `b = []`, `a` is not `b`.
         self.bind(target, term, declares)
         return term

@@ -69,7 +69,9 @@ class Conditions:
         lost = {clause: link for clause, link in before.items() if clause not in after}
         gained = {clause: link for clause, link in after.items() if clause not in before}
         common = [clause for clause in before if clause in after]
-        if (lost or gained) and (table := logic.table_for((*lost, *gained), common)):
+        table = logic.table_for((*lost, *gained), common) if lost or gained else None
+        # Old code that seems impossible to reach tests a value that changed on the way, and proves nothing.
+        if table and table.all_of(lost):
             was, now = table.all_of(lost), table.all_of(gained)
             lost = {clause: link for clause, link in lost.items() if now & ~table.of(clause)}
             gained = {clause: link for clause, link in gained.items() if was & ~table.of(clause)}

@@ -54,7 +54,7 @@ class Effects:
             value.code.text != "let"
             and value.path is not None
             and value.path.encloses
-            and value.term.kind == "literal"
+            and (value.term.kind == "literal" or value.is_by_name)
         )
 
     def _pair(self, olds: list[Item], news: list[Item]) -> None:
@@ -64,6 +64,8 @@ class Effects:
         if olds[0].kind == "value" and not olds[0].term.kids:  # `retries = 0` is not `count = 0`.
             self._pair_by(olds, news, lambda old: old.name, lambda new: new.name)
             return
+        if olds[0].is_by_name and len({old.name for old in olds}) == len(olds) > 1:
+            olds, news = self._pair_by(olds, news, lambda old: old.name, lambda new: new.name)
         if len(olds) > 1 or len(news) > 1:
             olds, news = self._pair_by(
                 olds,
@@ -144,7 +146,8 @@ class Effects:
             if old.kind == "error check" and (returned := self._returned.get(term.kids[0])):
                 self._link(old, returned)  # `return save()` passes the error on too.
             found = self._new.evaluated.get(term, ()) if old.kind in ("value", "call") else ()
-            if found and (old.kind == "value" or len(found) >= count) and not self._is_reassigned(old):
+            is_shared = old.kind == "value" and not old.is_by_name
+            if found and (is_shared or len(found) >= count) and not self._is_reassigned(old):
                 same = (
                     each for each in found[:_MOST_COPIES] if not self._conditions.compare(old.path, each.path)
                 )

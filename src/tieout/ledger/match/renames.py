@@ -6,8 +6,9 @@ from functools import cached_property
 
 from tieout.change.inventory import Inventory
 from tieout.ledger.flow.model import Flow, Item
-from tieout.ledger.flow.terms import Term, make
+from tieout.ledger.flow.terms import SELF, Term, make
 from tieout.ledger.library import stem
+from tieout.syntax.model import Routine
 from tieout.syntax.source import SourceFile, Unit
 
 _NAMED = ("name", "attr", "pair", "record")
@@ -95,6 +96,8 @@ class Renaming:
             return False
         if new not in after.variables and not self._is_outer(new, after.unit):
             return False
+        if _is_beside(old, after.unit, before.unit) and _is_beside(new, before.unit, after.unit):
+            return False
         is_namesake = old in before.variables and before.variables[old] == after.variables.get(new)
         is_new = not before.holds(new) or is_namesake
         # Only a value that has an assignment of its own, which stays open, may turn into something else.
@@ -133,12 +136,39 @@ class Renaming:
 
     def _is_spelling(self, old: Term, new: Term) -> bool:
         """`path.join` and an imported `join` are one function, and so are a package's `F` and its `pkg.F`."""
-        return old.text == new.text and not _modules(old, self._old).isdisjoint(_modules(new, self._new))
+        if old.text != new.text or _is_of_a_value(old, self._old) or _is_of_a_value(new, self._new):
+            return False
+        is_deep = old.size > 2 and new.size > 2
+        if is_deep and not all(a.text == b.text for a, b in zip(old.walk(), new.walk(), strict=False)):
+            return False
+        return not _modules(old, self._old).isdisjoint(_modules(new, self._new))
+
+
+def _is_beside(term: Term, other: Unit, own: Unit) -> bool:
+    """The function around `other` has the name too, so one outer variable gave way to another."""
+    if term.kind != "name" or other.parent is None or own.parent is None:
+        return False
+    word = term.text.encode()
+    return word in other.parent.names and word not in other.names and not _declares(own, term.text)
+
+
+def _declares(unit: Unit, name: str) -> bool:
+    parameters = unit.code.parts.parameters if isinstance(unit.code, Routine) else ()
+    return any(part.text == name for each in parameters for part in each.kids[0].walk())
 
 
 def _parameter(item: Item) -> Term | None:
     is_plain = item.kind == "parameter" and item.name and item.term.text == "name"
     return item.term.kids[0] if is_plain else None
+
+
+def _is_of_a_value(term: Term, flow: Flow) -> bool:
+    """In `request.client.port`, `client` is no module."""
+    while term.kind == "attr" and term.kids[0].kind == "attr":
+        term = term.kids[0]
+        if (holder := term.kids[0]).kind != "attr":
+            return holder.kind != "name" or holder == SELF or holder in flow.variables
+    return False
 
 
 def _modules(term: Term, flow: Flow) -> set[str]:

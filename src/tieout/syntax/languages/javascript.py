@@ -133,7 +133,8 @@ def _declarator(low: Lowering, node: Node) -> Code:
                 rest[0].start if rest else callee.start,
                 value.end if rest else callee.end,
             )
-            value = rules.decorated(argument, [memo])
+            end, value = value.end, rules.decorated(argument, [memo])
+            value.end = end  # Its list of dependencies is part of its text.
     return low.make("assign", node, target, value, text="let")
 
 

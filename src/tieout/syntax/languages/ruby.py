@@ -320,9 +320,18 @@ def _block_argument(low: Lowering, node: Node) -> Code:
     return low.routine(node, "", lambda: Parts((low.make("parameter", given, given, NOTHING),), body))
 
 
+def _members(low: Lowering, body: Code) -> Code:
+    """The statements of a file or a class. Each reaches to the end of its heredocs, as a method does."""
+    body = values.statement(body)
+    for each in body.kids if body.kind == "block" else (body,):
+        if low.source.find(b"<<", each.start, each.end) >= 0:
+            each.end = max(part.end for part in each.walk())
+    return body
+
+
 def _class(low: Lowering, node: Node) -> Code:
     outer, low.variables = low.variables, {}
-    body = values.statement(low.field(node, "body"))
+    body = _members(low, low.field(node, "body"))
     low.variables = outer
     if node.type == "singleton_class":
         return body
@@ -389,7 +398,7 @@ LANGUAGE = Language(
     testing=_TESTING,
     rules=table(
         {
-            "program": lambda low, node: values.statement(_body(low, node)),
+            "program": lambda low, node: _members(low, _body(low, node)),
             " ".join(_BODIES[1:]): _body,
             "parenthesized_statements": _sequence,
             "empty_statement": rules.ignore,
