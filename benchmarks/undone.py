@@ -1,10 +1,12 @@
 """The rule `change-undone`: its alarms on the corpus, and how many planted overwrites it finds."""
 
 from benchmarks.common import cases, parser, share, trees
+from tieout.change.intent import Intent, commit_messages
 from tieout.change.inventory import Inventory
 from tieout.change.recent import Recent
-from tieout.checking.run import check_trees
-from tieout.trees import Memory
+from tieout.checking.code import examine
+from tieout.checking.undone import find
+from tieout.trees import Memory, Revision
 
 SETS = {"ordinary": "Ordinary commits", "clean": "Clean refactors", "dropped": "Changes with a real loss"}
 
@@ -13,8 +15,10 @@ def undone(base, head):
     """The commits that the rule names. Most changes need no ledger to show that there is none."""
     if not any(each.is_back for each in Recent(Inventory(base, head)).removals):
         return []
-    alarms = check_trees(base, head, contract=False, blame=False).alarms
-    return [each.added_in.id for each in alarms if each.rule == "change-undone"]
+    # The clone's later commits are no part of a planted overwrite, so it has no messages.
+    intent = Intent(None, commit_messages(base, head) if isinstance(head, Revision) else ())
+    found = find(examine(base, head, (), (), intent, len), base, head, intent.messages)
+    return [each.finding.added_in.id for each in found]
 
 
 def overwritten(base, head):
