@@ -51,6 +51,13 @@ EDITS = {
         "check(admin)",
     ),
     "a test of a value that changed on the way": ("a.ts", ARGUMENTS, '"text" ||', '"text" &&'),
+    "a bound beside a call with a capital": (
+        "A.cs",
+        "class A { void F(Job j) { var left = Size(j.A); if (left == Size(j.B) && left != 0) Pause(j);"
+        " if (left != 0) Queue(j); } }",
+        "left != 0",
+        "left != 1",
+    ),
     "the dependencies of a callback": ("a.tsx", MEMO, "[id]", "[]"),
     "the key of a callback": (
         "a.ts",

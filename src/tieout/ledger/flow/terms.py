@@ -113,8 +113,9 @@ def choice(test: Term, yes: Term, no: Term) -> Term:
 
 def is_constant(term: Term) -> bool:
     """A literal, or a name that is spelt as constants and the members of an enum are."""
-    head = term.kids[0] if term.kind == "call" else term
-    return term.kind == "literal" or (head.kind in ("name", "attr") and head.text[:1].isupper())
+    if term.kind == "call":  # In C# and Go, `Size(file)` is spelt so too.
+        return is_constant(term.kids[0]) and all(kid.kind in ("any", "literal") for kid in term.kids[1:])
+    return term.kind == "literal" or (term.kind in ("name", "attr") and term.text[:1].isupper())
 
 
 def _operation(text: str, kids: tuple[Term, ...]) -> Term:
