@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from tieout.evidence import Finding, Span, Unread, Waiver
     from tieout.ledger.build import Entry
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Entry", "Finding", "Part", "Result", "Span", "TieoutError", "Unread", "Waiver", "check"]
 
 _HOMES = {
