@@ -61,13 +61,17 @@ def test_a_range_is_checked_but_not_the_merge_that_brings_it_in(project):
 def test_a_guard_moved_into_a_file_that_was_never_added_is_lost(project):
     moved = "from rules import cover\n\n\n" + ORIGINAL.replace(GUARD, "    cover(balance, amount)\n")
     project.write({"bank.py": moved, "rules.py": f"def cover(balance, amount):\n{GUARD}"})
-    assert run(project, "git", "commit", "-am", "Move").returncode == 1
+    refused = run(project, "git", "commit", "-am", "Move")
+    assert (refused.returncode, "rules.py, which git does not track" in refused.stdout) == (1, True)
     project.git("add", "rules.py")
     assert run(project, "git", "commit", "-am", "Move").returncode == 0
 
 
-def test_a_stray_file_does_not_block(project):
-    project.write({"bank.py": REPAIRED, "scratch.c": "int main(\n", "scratch.py": "def (\n"})
+@pytest.mark.parametrize(
+    "stray", [{"scratch.c": "int main(\n", "scratch.py": "def (\n"}, {"old.py": ORIGINAL}]
+)
+def test_a_stray_file_does_not_block(project, stray):
+    project.write({"bank.py": REPAIRED, **stray})
     assert run(project, "git", "commit", "-am", "Simplify").returncode == 0
 
 

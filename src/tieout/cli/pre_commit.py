@@ -5,10 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tieout.checking.never_added import never_added
 from tieout.cli.console import Exit, say
 from tieout.cli.main import main
 from tieout.errors import TieoutError
-from tieout.trees import Repository
+from tieout.trees import Repository, Revision
 
 
 def _staged() -> str:
@@ -45,7 +46,13 @@ def _revisions() -> list[str] | str:
         return "this is the first commit, so there is no old code to compare with"
     if repository.incoming():
         return "a merge is not checked: it would be held to account for the other branch's commits"
-    return ["HEAD", _staged()]
+    base, staged = Revision(repository, repository.commit("HEAD")), Revision(repository, _staged())
+    if paths := never_added(base, staged):
+        raise TieoutError(
+            f"code that this commit removes now stands in {', '.join(paths)}, which git does not track;"
+            " stage it with `git add`, or ignore it in .gitignore"
+        )
+    return ["HEAD", staged.commit]
 
 
 def run(options: list[str]) -> int:
