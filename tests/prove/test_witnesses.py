@@ -157,3 +157,18 @@ def test_a_failure_that_no_finding_explains_does_not_pass(prove, repo):
     outcome = prove()
     assert outcome.status == 3
     assert "`test_fee.test_fee` passes on the base and fails on the head" in outcome.runs["detail"]
+
+
+def test_a_finding_of_several_items_names_the_one_that_is_lost(prove, repo):
+    start = "def name(url):\n    url = url.strip()\n    found = url.partition('#')[2]\n"
+    gone = (
+        "    try:\n        options = dict(each.split('=') for each in url.split('&')[1:])\n"
+        "    except Exception:\n        raise ValueError('bad options')\n"
+        "    if not options:\n        found = url.rpartition('/')[2]\n"
+    )
+    repo.commit({"urls.py": f"{start}{gone}    return found\n"})
+    repo.write({"urls.py": f"{start}    return found\n"})
+    witness = "from urls import name\n\n\ndef test_fallback():\n    assert name('a/b') == 'b'\n"
+    lost = prove(witness=witness).findings[0]
+    assert lost["settled"] == "lost"
+    assert lost["message"].endswith("what is lost is the condition `options` on line 8")

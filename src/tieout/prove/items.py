@@ -39,6 +39,9 @@ class Variant(NamedTuple):
     description: str
     is_needed: bool
     """The item is held only if some test notices this cut. The others can only show it lost."""
+    kind: str = ""
+    text: str = ""
+    """The item as the ledger names it, if it does."""
 
     @property
     def path(self) -> str:
@@ -72,6 +75,13 @@ class Items:
         """An item that no cut takes out alone, so that no test can hold it. A loop has its body for that."""
         items = (each for each in self._items(finding) if each.kind != "loop")
         return next((it.text for it in items if not any(cut.is_needed for cut in self._variants(it))), "")
+
+    def message(self, finding: Finding, lost: Variant) -> str:
+        """A finding may stand for several items and quote one, which need not be the one that is lost."""
+        quoted = f"`{lost.text}`"
+        if len(self._entries.get(finding.id, ())) < 2 or quoted in finding.message:
+            return finding.message
+        return f"{finding.message}; what is lost is the {lost.kind} {quoted} on line {lost.item.line}"
 
     def _items(self, finding: Finding) -> list[_Item]:
         if entries := self._entries.get(finding.id):
@@ -130,6 +140,8 @@ class Items:
                 removed=file.text(cut.start, cut.end),
                 description=cut.description,
                 is_needed=cut in needed,
+                kind=item.kind,
+                text=item.text,
             )
 
 

@@ -55,7 +55,7 @@ def prove(
         except OutOfTime:
             remedy = "narrow the command" + ", or raise --budget" * (written_for is None)
             session.give_up(f"the budget of {budget:g} s ran out; {remedy}")
-    findings = [_answered(each, session.answers.get(each.id)) for each in (*result.findings, *session.added)]
+    findings = [session.answered(each) for each in (*result.findings, *session.added)]
     # A held alarm is the first of the notes.
     findings.sort(key=lambda finding: finding.settled is None)
     return amend(result, findings, session.part, base, head)
@@ -112,6 +112,12 @@ class _Session:
         for finding in self._findings:
             if finding.is_alarm:
                 self.answers.setdefault(finding.id, open_because(reason))
+
+    def answered(self, finding: Finding) -> Finding:
+        answer = self.answers.get(finding.id)
+        if answer and answer.cut:
+            finding = replace(finding, message=self._items.message(finding, answer.cut))
+        return _answered(finding, answer)
 
     def part(self, findings: Sequence[Finding]) -> Part:
         counts = [

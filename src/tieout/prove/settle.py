@@ -26,6 +26,8 @@ class Strength(IntEnum):
 class Answer(NamedTuple):
     strength: Strength
     proof: Proof
+    cut: Variant | None = None
+    """The one that proved a loss."""
 
 
 def open_because(reason: str, strength: Strength = Strength.NOTHING) -> Answer:
@@ -146,4 +148,4 @@ def _settled(round_: Round, test: str, cut: Variant) -> Answer:
         summary = f"Held: {story} passes on the head. That covers only its input and entry point{runtime}."
         return Answer(Strength.HELD, round_.proof(summary, test, cut.description))
     summary = f"Lost: {story} fails the same way on the head."
-    return Answer(Strength.LOST, round_.proof(summary, test, cut.description))
+    return Answer(Strength.LOST, round_.proof(summary, test, cut.description), cut)
