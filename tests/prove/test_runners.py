@@ -10,7 +10,8 @@ import pytest
 from tests.prove import bank
 from tieout.checking.result import Result
 from tieout.evidence import Finding, Span
-from tieout.prove import run
+from tieout.prove import baseline, run
+from tieout.prove.bench import Run
 from tieout.trees import Memory
 
 REAL_HOME = Path.home()
@@ -96,6 +97,21 @@ def test_node_with_a_file_that_does_not_load(prove, repo):
     needs("node")
     repo.commit({"a.test.js": f'{NODE}test("pays", () => {{}});', "b.test.js": 'require("absent");'})
     assert "Cannot find module 'absent'" in prove(test="node --test").runs["detail"]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "a.spec.ts:1:20 - error TS2305: Module has no exported member 'autorun'.",
+        "a.ts(1,20): error TS2304: Cannot find name 'autorun'.",
+        "./a_test.go:5:2: undefined: Autorun",
+        "Cannot find module './autorun' from 'a.test.js'",
+    ],
+)
+def test_the_cause_of_a_failed_build_is_quoted_and_not_the_last_line(error):
+    start = "  ● Test suite failed to run\n\n    " if error.startswith("Cannot") else ""
+    output = f"{start}{error}\n\nTime: 4 s\nTest results written to: ../reports/2.json\n"
+    assert f"({error})" in baseline.complaint(Run({}, 1, None, output))
 
 
 def test_a_workspace_package_resolves_into_the_copy(prove, repo, no_jail):

@@ -12,6 +12,9 @@ from tieout.prove.rounds import Round
 _NO_TESTS = 5
 """The status of pytest and unittest when they find nothing to run."""
 _ERROR = re.compile(r"(?m)^(?:[# ]*(?=\w*Error)|(?=error))(\w+(?: ?\[\w+\])?: .+)")
+# What jest says of a file that it cannot load, and a compiler's diagnostic.
+_NOT_LOADED = re.compile(r"(?m)Test suite failed to run\s+(.+)")
+_DIAGNOSTIC = re.compile(r"(?m)^\s*(\S+(?::\d+:\d+|\(\d+,\d+\))(?::| -) (?!warning).+)")
 _REMEDIES = (
     (
         r"command not found|: not found$",
@@ -79,7 +82,7 @@ def complaint(run: Run) -> str:
 
 def _error(run: Run) -> str:
     """The last line that states an error. A runner's own last line may only give the time."""
-    stated = _ERROR.findall(run.output)
+    stated = _ERROR.findall(run.output) or _DIAGNOSTIC.findall(run.output) or _NOT_LOADED.findall(run.output)
     return excerpt(stated[-1], 300) if stated else run.tail.rpartition("\n")[2]
 
 
