@@ -172,3 +172,17 @@ def test_a_finding_of_several_items_names_the_one_that_is_lost(prove, repo):
     lost = prove(witness=witness).findings[0]
     assert lost["settled"] == "lost"
     assert lost["message"].endswith("what is lost is the condition `options` on line 8")
+
+
+def test_a_cut_that_leaves_a_name_unbound_holds_nothing_though_the_error_is_only_logged(prove, repo):
+    old = (
+        "import logging\n\n\ndef greet(user, sent):\n    try:\n        title = [user]\n"
+        "        sent += title\n        sent += title\n"
+        "    except Exception:\n        logging.exception('failed')\n    return sent\n"
+    )
+    repo.commit({"mail.py": old})
+    repo.write({"mail.py": old.replace("[user]", "user.split()")})
+    witness = "from mail import greet\n\n\ndef test_greets():\n    assert greet('al', []) == ['al', 'al']\n"
+    outcome = prove(witness=witness)
+    assert outcome.settled == []
+    assert "lacks a name that it uses" in outcome.said

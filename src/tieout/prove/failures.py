@@ -23,6 +23,7 @@ _MISSING = re.compile(
 _MISSING_MEMBER = re.compile(
     r"(?<!NoneType)' object has no attribute '(\w+)'|(\w+)\)? is not a (?:function|constructor)"
 )
+_UNBOUND = re.compile(r"(?:NameError|UnboundLocalError|ReferenceError): (?:[a-z ]+')?(\w+)")
 # Addresses, ids, temporary paths, ports, times and the lines of a stack differ from run to run.
 _INCIDENTAL = re.compile(
     r"0x[0-9a-f]+|\b(?=[a-f-]*\d)[0-9a-f-]{12,}\b|/(?:tmp|var|private)/[^\s'\"]+"
@@ -41,6 +42,11 @@ def lacks_a_name(failure: Result, removed: str = "") -> bool:
     return bool(_MISSING.search(failure.message)) or any(
         re.search(rf"\b{member}\s*(?::|=(?!=))", removed) for member in members
     )
+
+
+def misses_what_was_cut(output: str, removed: str) -> bool:
+    """A task or a handler may only log that a name is unbound, and the test then fails in some other way."""
+    return any(re.search(rf"\b{name}\s*(?::|=(?!=))", removed) for name in _UNBOUND.findall(output))
 
 
 def are_alike(one: Result, other: Result, witnesses: Collection[str] = ()) -> bool:

@@ -82,6 +82,8 @@ def _answers(round_: Round, cut: Variant, new_paths: Sequence[str]) -> Iterator[
                     f"`{name}` needs it, and fails on the head for another reason: {failures.shown(failure)}"
                 )
                 yield open_because(said, strength)
+        elif is_held and failures.misses_what_was_cut(run.output, cut.removed):
+            yield open_because(_why_unnoticed(round_, cut, run))
         elif (cause := round_.cause(test)) and not overlap(cause, cut.item):
             # To force `if strict` off has the same effect as to lose the guard inside it, though it survives.
             said = (
