@@ -8,7 +8,7 @@ from tests.ledger.refactorings import REFACTORINGS
 GUARD = "    if order.total < 0:\n        raise ValueError('negative total')\n"
 # These read like a lost condition. docs/check.md lists them among the blind spots.
 ALARMING = {
-    "copies become a loop",
+    "a test of a separator becomes partition",
     "a default becomes get",
     "a bound becomes min",
     "a loop becomes a filter",

@@ -87,7 +87,7 @@ class Context:
             "condition": ("condition" in signs and "logging" not in signs) or "check call" in signs,
             "guard gone": is_cut_out and "guard" in signs and account.restated < _RESTATED,
             "refusal gone": is_cut_out and (is_check or ("refuses" in signs and "unwrapped" not in signs)),
-            "body unguarded": "unwrapped" in signs and "guard" not in signs,
+            "argument": account.kind in ("argument", "parameter") and "decorator" not in signs,
             "part removed": "removed part" in signs,
             "function deleted": "deleted" in signs,
             "replaced": is_gone and "replaced" in signs,
@@ -101,12 +101,15 @@ class Context:
         return {
             "names lost only here": is_telling and survival.lost_here,
             "rare name lost": any(after[name] < before[name] for name in rarest),
-            "name extinct": any(not after[name] for name in names),
-            "name left alone": self._survivors.leaves_orphan(account, names),
-            "words missing": account.is_gone and math.log(1 + survival.missing),
+            "definition gone": any(map(self._is_undefined, names)),
+            "words missing": survival.missing,
             "strings kept": account.is_gone and survival.has_kept_strings,
             "text left": self._survivors.is_text_left(account),
         }
+
+    def _is_undefined(self, name: bytes) -> bool:
+        text = name.decode(errors="replace")
+        return text in self._old.by_name and text not in self._new.by_name
 
     def _rarest(self, account: Account) -> list[bytes]:
         return sorted(self._names(account), key=lambda name: (self._old.mentions[name], name))[:2]
@@ -123,6 +126,7 @@ class Context:
             "causes": math.log(self._causes),
             "recent": any(line in recent for line in range(span.line, span.end_line + 1)),
             "for behaviour": self._is_for_behaviour,
+            "with tests": bool(self._new.test_data),
         }
 
     def _faults(self, account: Account) -> Features:

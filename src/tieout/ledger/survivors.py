@@ -24,8 +24,8 @@ class Survival(NamedTuple):
 
     lost_here: float
     """The share of its names that the change lost, and lost only here."""
-    missing: int
-    """How many of its words stand on no line that the change added nearby."""
+    missing: float
+    """The share of its words that stand on no line that the change added nearby."""
     has_kept_strings: bool
 
 
@@ -49,7 +49,6 @@ class Survivors:
         self._olds: dict[str, TextFile] = {**inventory.old.files, **inventory.old.texts}
         self._news: dict[str, TextFile] = {**inventory.new.files, **inventory.new.texts}
         self._added = cache(lambda path: _Added(self._news[path], self._olds.get(path)))
-        self._counts = cache(lambda file: Counter(names_in(file.source)))
 
     def new_comments(self, path: str) -> list[bytes]:
         return self._added(path).comments if path in self._news else []
@@ -66,17 +65,11 @@ class Survivors:
         old, new = own.file, self._new_file(account)
         return new is not None and len(text) > 6 and _count(text, new) >= _count(text, old)
 
-    def leaves_orphan(self, account: Account, names: frozenset[bytes]) -> bool:
-        """One of its names now stands alone in the file, as an unused import, parameter or function does."""
-        if (file := self._new_file(account)) is None:
-            return False
-        before, after = self._counts(account.before.file), self._counts(file)
-        return any(after[name] == 1 < before[name] for name in names)
-
     def of(self, account: Account, whole: Place) -> Survival:
         text, before, after = _text(whole), self._old.mentions, self._new.mentions
         names = lost_names(account) if whole is account.before else _telling(text)
         nearby, own = list(self._likeliest(account, names)), Counter(names_in(text))
+        said = words(names)
         strings = [match[2] for match in _STRING.finditer(text)][:_MOST_STRINGS]
         is_lost = any(
             sum(each.file.source.count(string) for each in nearby) < whole.file.source.count(string)
@@ -84,7 +77,7 @@ class Survivors:
         )
         return Survival(
             lost_here=sum(0 < before[name] - after[name] <= own[name] for name in names) / (len(names) or 1),
-            missing=len(words(names).difference(*(each.words for each in nearby))),
+            missing=len(said.difference(*(each.words for each in nearby))) / (len(said) or 1),
             has_kept_strings=bool(strings) and not is_lost,
         )
 
@@ -120,7 +113,8 @@ def _count(text: bytes, file: TextFile) -> int:
 
 
 def _telling(text: bytes) -> frozenset[bytes]:
-    return frozenset(filter(words_of, set(names_in(text))))
+    """A name of one letter, such as a loop's variable, comes and goes with any rewrite."""
+    return frozenset(name for name in set(names_in(text)) if len(name) > 1 and words_of(name))
 
 
 def lost_names(account: Account) -> frozenset[bytes]:
