@@ -202,6 +202,22 @@ def test_a_lost_decorator_is_dropped():
     assert "login_required" in alarm.message
 
 
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.py", "@audited\nclass Order(Locked):\n    total = 0\n", "class Order:\n    total = 0\n"),
+        ("a.ts", "@audited\nclass Order extends Locked { total = 0 }", "class Order { total = 0 }"),
+        ("a.cs", "[audited] class Order : Locked { int total = 0; }", "class Order { int total = 0; }"),
+    ],
+)
+def test_a_base_class_is_not_called_a_decorator(path, before, after):
+    entries = ledger({path: before}, {path: after}).entries
+    assert {(each.kind, each.before_text) for each in entries if each.open} == {
+        ("decorator", "audited"),
+        ("base class", "Locked"),
+    }
+
+
 LEGACY = """
 def load_session(raw):
     if not raw.id:

@@ -10,6 +10,7 @@ from tieout.ledger.match.compare import Comparison
 from tieout.ledger.match.model import Match
 from tieout.ledger.parts import Parts
 
+_CLASS = re.compile(r"\b(class|interface|object|record|struct|enum)\s")
 _NOUNS = {"value": "assignment", "write": "assignment", "jump": "exit", "return": "returned value"}
 LOGGING = re.compile(
     rb"(?i)(await )?([\w.()$@>-]*(log(ger|ging)?|console|tracing|klog|zap|timber)(\(\))?(\.|::|->)\w+"
@@ -19,6 +20,9 @@ LOGGING = re.compile(
 
 
 def noun(item: Item) -> str:
+    if item.kind == "decorator" and item.unit.kind == "class":
+        header = item.unit.file.text(item.unit.start, item.code.start)
+        return "base class" if _CLASS.search(header) else "decorator"
     if item.kind != "condition" or item.test is None:
         return _NOUNS.get(item.kind, item.kind)
     return {"assert": "assertion", "case": "case"}.get(item.test.form) or (
