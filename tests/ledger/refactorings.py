@@ -301,6 +301,19 @@ REFACTORINGS = {
         'class A { void f(Job job) { Objects.requireNonNull(job, "job"); run(job); } }',
         "dropped",
     ),
+    "a guard is put under a lock": (
+        "a.py",
+        "def f(self, n):\n    if n < 0:\n        raise ValueError('negative')\n    self.save(n)\n",
+        "def f(self, n):\n    with self.lock:\n        if n < 0:\n            raise ValueError('negative')\n"
+        "        self.save(n)\n",
+        "changed",
+    ),
+    "a guard is turned round to make room for new work": (
+        "a.py",
+        "def f(event):\n    if event.seen:\n        return\n    send(event)\n",
+        "def f(event):\n    if not event.seen:\n        send(event)\n        return\n    ping()\n",
+        "changed",
+    ),
     "a guard becomes a decorator": (
         "a.py",
         "def f(user):\n    if not user.admin:\n        raise PermissionError('admins only')\n    wipe()\n",

@@ -176,7 +176,8 @@ class Accounts:
         elif match.fault == "reversed":
             account.reason = "It is still tested, but with the other sign or another `and` or `or`"
             # `skip_hooks` may have become `with_hooks`.
-            account.signs |= {"respelt part"} if self._comparison.renamed(item.term) != item.term else set()
+            is_respelt = match.is_turned_round or self._comparison.renamed(item.term) != item.term
+            account.signs |= {"respelt part"} if is_respelt else set()
         elif match.fault == "reordered":
             account.reason = (
                 f"It now comes after {shown}" if witness else "It now comes before a guard that it followed"
@@ -207,8 +208,9 @@ class Accounts:
             account.signs |= {"enclosed"} if is_local else set()
 
     def _encloses(self, match: Match) -> bool:
+        """A new condition stands around it. A lock or a transaction is none."""
         assert match.new
         return any(
-            link.encloses and match.witness in link.items
+            link.encloses and link.clause.kind != "holding" and match.witness in link.items
             for link in islice(clauses(match.new.path), MAX_LINES)
         )

@@ -220,8 +220,18 @@ class Comparison:
             match = self.matches[each]
             if not match.fault:
                 match.fault = "unprotected" if absent else "reversed"
+                match.is_turned_round = link.encloses and is_exit and self._is_turned_round(link, signs)
                 match.witness = effect.new if isinstance(effect.new, Item) else None
         return next(iter(absent or flipped or own), None)
+
+    def _is_turned_round(self, link: Path, signs: dict[Term, bool]) -> bool:
+        """`if a: return` and then `work` became `if not a: work; return`. The work runs when it did."""
+        test = link.items[0].test
+        if not test or test.exit in ("", "raise") or test.governed.stop >= len(self.old.items):
+            return False
+        work = self.matches[self.old.items[test.governed.stop]].new
+        around = clauses(work.path) if isinstance(work, Item) else ()
+        return signs.items() <= logic.atoms(each.clause for each in around if each.encloses).items()
 
     def _atom(self, item: Item, link: Path) -> Term:
         return self.renamed(item.term) if item.kind == "condition" else self._conditions.clause(link)

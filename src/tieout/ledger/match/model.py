@@ -41,5 +41,7 @@ class Match(Struct, eq=False):
     is_merged: bool = False
     is_replaced: bool = False
     """New code stands where it stood."""
+    is_turned_round: bool = False
+    """A guard is reversed, and what followed it now stands inside it."""
     restated: float = 0.0
     """The share of its words that stand in new items which closed nothing."""
