@@ -106,9 +106,16 @@ def test_a_guard_that_runs_too_late_is_missing_until_it_moves(repo, history):
 
 def test_a_finding_whose_text_moved_to_another_file_is_not_called_missing(repo, history):
     repo.commit({"bank.py": WHOLE})
-    moved = repo.commit({"bank.py": LOST, "api.py": "def handle(request, account, amount):\n" + GUARD})
+    route = '@app.post("/pay")\ndef handle(request, account, amount):\n' + GUARD
+    moved = repo.commit({"bank.py": LOST, "api.py": route})
     report = history().json
-    assert (finding_of(report, moved)["rule"], missing(report)) == ("check-bypassed", [])
+    assert (finding_of(report, moved)["rule"], missing(report)) == ("check-dropped", [])
+
+
+def test_a_guard_that_moved_into_a_helper_with_no_caller_is_missing(repo, history):
+    repo.commit({"bank.py": WHOLE})
+    moved = repo.commit({"bank.py": LOST, "api.py": "def cover(account, amount):\n" + GUARD})
+    assert missing(history().json) == [(moved, "api.py")]
 
 
 def test_a_waived_loss_is_not_listed_as_missing(repo, history, lost):

@@ -128,7 +128,9 @@ def _missing(ranked: Sequence[_Ranked], restored: dict[fates.Key, str], tip: fat
     shown: dict[Step, list[Finding]] = {}
     for each in ranked:
         finding, others = each.finding, shown.setdefault(each.step, [])
-        is_likely = finding.rule in _MAY_BE_MISSING and (finding.is_alarm or each.score >= _LEAST_SCORE)
+        # What is bypassed still stands in the code, so only an alarm is worth a look.
+        is_near_alarm = each.score >= _LEAST_SCORE and finding.rule != "check-bypassed"
+        is_likely = finding.rule in _MAY_BE_MISSING and (finding.is_alarm or is_near_alarm)
         is_meant = finding.waiver or re.match(r"(?i)\W*revert", each.step.subject)
         is_told = len(others) >= _MOST_OF_ONE_COMMIT or any(overlap(f.before, finding.before) for f in others)
         if not (is_likely and each.trace.is_gone) or is_meant or is_told or each.key in restored:
