@@ -165,6 +165,16 @@ def test_the_copy_holds_nothing_that_steers_an_agent_or_leads_out_of_it(shop, tm
         assert "OBEY" not in call["prompt"]
 
 
+def test_an_edited_script_in_an_agents_folder_is_in_the_diff_alone(shop):
+    path = ".claude/scripts/shop.py"
+    shop.change({path: shop.GROWN}, {path: shop.OLD})
+    shop.review()
+    assert shop.calls
+    for call in shop.calls:
+        assert path in call["prompt"].partition("## The diff")[2]
+        assert not any(".claude" in file for file in call["files"])
+
+
 @pytest.mark.parametrize(
     ("args", "config", "remedy"),
     [

@@ -63,7 +63,8 @@ def digest(*parts: str | bytes) -> str:
 def _why_left_out(path: str, role: str | None, contents: Sequence[bytes]) -> str | None:
     if role in ("excluded", "generated", "vendored"):
         return role
-    if steers_agents(path):
+    is_old_code = role is None and bool(contents[0])  # It can hold a loss, so the diff has to show it.
+    if steers_agents(path) and not is_old_code:
         return "agent settings"
     if any(b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff")) for data in contents):
         return "not text"

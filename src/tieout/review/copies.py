@@ -53,6 +53,7 @@ def lay(
 ) -> None:
     """Write `old` and `new` under `folder`. Unchanged files are shared, with an earlier copy `like` too."""
     changed = set(changed)
+    replaced = {path: data for path, data in replaced.items() if not steers_agents(path)}
     source = like and like / "new"
     for name, tree, faulty in (("new", head, replaced), ("old", base, {})):
         entries = tree.entries()
