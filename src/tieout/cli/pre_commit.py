@@ -46,8 +46,8 @@ def _revisions() -> list[str] | str:
         return "this is the first commit, so there is no old code to compare with"
     if repository.incoming():
         return "a merge is not checked: it would be held to account for the other branch's commits"
-    base, staged = Revision(repository, repository.commit("HEAD")), Revision(repository, _staged())
-    if paths := never_added(base, staged):
+    last, staged = Revision(repository, repository.commit("HEAD")), Revision(repository, _staged())
+    if paths := never_added(last, staged):
         raise TieoutError(
             f"code that this commit removes now stands in {', '.join(paths)}, which git does not track;"
             " stage it with `git add`, or ignore it in .gitignore"
