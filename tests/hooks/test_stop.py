@@ -16,7 +16,7 @@ both_hosts = pytest.mark.parametrize("host", ["claude-code", "codex"], indirect=
 
 def numbered(code, n):
     """The same loss in three places would be one finding."""
-    return {f"part{n}.py": code.replace("withdraw", f"take{n}").replace("funds", f"funds in pot{n}")}
+    return {f"part{n}.py": code.replace("withdraw", f"take{n}").replace("balance", f"pot{n}")}
 
 
 def guarded(count):

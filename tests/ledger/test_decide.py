@@ -36,6 +36,16 @@ def test_the_commits_subject_is_evidence_of_intent():
     assert refactor > fix
 
 
+def test_the_same_guard_gone_many_times_is_one_alarm_whatever_its_message():
+    guard = "    if amount > balance:\n        raise ValueError('too little in pot {n}')\n"
+    before, after = (
+        {f"p{n}.py": f"def take{n}(balance, amount):\n{part.format(n=n)}    pay(amount)\n" for n in range(12)}
+        for part in (guard, "")
+    )
+    (alarm,) = alarms(before, after)
+    assert "likewise in 11 more places" in alarm.message
+
+
 def test_the_same_decorator_gone_many_times_is_one_finding():
     views = "".join(f"@traced\ndef view_{n}(request):\n    return page_{n}(request)\n" for n in range(19))
     (finding,) = ledger({"a.py": views}, {"a.py": views.replace("@traced\n", "")}).findings

@@ -1,5 +1,6 @@
 """Group the open accounts, so that one cause is one finding."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 from tieout.ledger.account import MAX_LINES, Account, Place
 from tieout.syntax.words import names_in
 
+_STRING = re.compile(r"""(["'`]).*?\1""")
 _REPEATED = 3
 _GAP = 3
 
@@ -107,7 +109,10 @@ def _edit(cause: Cause) -> Hashable:
     """The same decorator gone, or the same word replaced by the same other."""
     account = cause.origin
     if account.is_gone:
-        return account.status, (cause.stretch or account.before).text
+        text = (cause.stretch or account.before).text
+        # Two refusals that differ only in their message are the same guard.
+        is_refusal = "refuses" in account.signs
+        return account.status, (account.before.text, _STRING.sub("", text)) if is_refusal else text
     if account.after is None or "altered" not in account.signs:
         return account.status, account.before.text, account.reason
     before, after = (Counter(names_in(each.text.encode())) for each in (account.before, account.after))
