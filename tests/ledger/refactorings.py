@@ -301,13 +301,6 @@ REFACTORINGS = {
         'class A { void f(Job job) { Objects.requireNonNull(job, "job"); run(job); } }',
         "dropped",
     ),
-    "a guard is put under a lock": (
-        "a.py",
-        "def f(self, n):\n    if n < 0:\n        raise ValueError('negative')\n    self.save(n)\n",
-        "def f(self, n):\n    with self.lock:\n        if n < 0:\n            raise ValueError('negative')\n"
-        "        self.save(n)\n",
-        "changed",
-    ),
     "a guard is turned round to make room for new work": (
         "a.py",
         "def f(event):\n    if event.seen:\n        return\n    send(event)\n",

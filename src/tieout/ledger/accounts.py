@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import islice
 
 from tieout.ledger.account import MAX_LINES, Account, Place, Status, cut, place
-from tieout.ledger.flow.model import EXITS, Evaluation, Item, Test, clauses
+from tieout.ledger.flow.model import EXITS, SURROUNDINGS, Evaluation, Item, Test, clauses
 from tieout.ledger.match.compare import Comparison
 from tieout.ledger.match.model import Match
 from tieout.ledger.parts import Parts
@@ -203,14 +203,14 @@ class Accounts:
                 account.status, account.kind = "bypassed", noun(guard)
                 account.before = place(guard.unit, guard.test.condition)
                 account.whole = place(guard.unit, guard.test.code)
-                account.signs |= {"guard", "refuses"}
+                account.signs |= {"condition", "guard", "refuses"}
                 account.cause = guard.test if self._is_open(guard.test) else account.cause
             account.signs |= {"enclosed"} if is_local else set()
 
     def _encloses(self, match: Match) -> bool:
-        """A new condition stands around it. A lock or a transaction is none."""
+        """A new condition stands around it. A lock, a loop or a handler is none."""
         assert match.new
         return any(
-            link.encloses and link.clause.kind != "holding" and match.witness in link.items
+            link.encloses and link.clause.kind not in SURROUNDINGS and match.witness in link.items
             for link in islice(clauses(match.new.path), MAX_LINES)
         )

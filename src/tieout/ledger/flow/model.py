@@ -28,6 +28,8 @@ ItemKind = Literal[
     "line",
 ]
 TESTS = ("condition", "loop", "handler")
+SURROUNDINGS = ("holding", "looping", "trying")
+"""The clauses of a lock, a loop and a handler. Unlike a condition, they do not choose whether code runs."""
 EXITS = ("return", "raise", "jump")
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 from tieout.ledger.flow import logic
-from tieout.ledger.flow.model import EXITS, Flow, Item, Path, clauses
+from tieout.ledger.flow.model import EXITS, SURROUNDINGS, Flow, Item, Path, clauses
 from tieout.ledger.flow.terms import Term, negate, plain
 from tieout.ledger.match.conditions import Conditions, Mismatch
 from tieout.ledger.match.differences import differences
 from tieout.ledger.match.effects import Effects
+from tieout.ledger.match.handlers import may_swallow
 from tieout.ledger.match.likeness import Likeness
 from tieout.ledger.match.model import Difference, Match
 from tieout.ledger.match.renames import Renames, Renaming
@@ -163,9 +164,15 @@ class Comparison:
             return
         before = logic.atoms(clause for clause, _ in lost)
         is_exit_open = any(not link.encloses for _, link in lost)
-        for link in gained:
+        # A new condition says more than a lock, a loop or a handler inside it.
+        for link in sorted(gained, key=lambda link: link.clause.kind in SURROUNDINGS):
             if link.clause.kind == "trying" and not any(clause.kind == "trying" for clause, _ in lost):
-                match.fault = "swallowed" if item.kind == "raise" else "narrowed"
+                handlers = (each for each in gained if each.clause.kind == "trying" and item.kind == "raise")
+                swallowing = next((each for each in handlers if may_swallow(self.new, each, item)), None)
+                match.fault = "swallowed" if swallowing else "narrowed"
+                if swallowing:
+                    match.cause, match.witness = link.clause, swallowing.items[0]
+                    return
             elif link.clause.kind != "trying" and (
                 not is_exit_open or (link.encloses and not self._is_explained(link, before))
             ):
@@ -214,6 +221,8 @@ class Comparison:
         is_exit = effect.item.kind == "raise" or (effect.item.kind in EXITS and effect.item.term.size <= 3)
         if absent and not link.encloses and is_exit:
             return None  # Two guards changed places.
+        if absent and effect.item.kind == "raise" and self._has_more_operands(effect, link):
+            return None  # The guard gained an alternative, and refuses more.
         if not absent and not flipped and not link.encloses and not signs.keys() <= before.keys():
             return None  # The guard gained an operand, which its own exit shows.
         for each in absent or flipped or list(own):
@@ -223,6 +232,12 @@ class Comparison:
                 match.is_turned_round = link.encloses and is_exit and self._is_turned_round(link, signs)
                 match.witness = effect.new if isinstance(effect.new, Item) else None
         return next(iter(absent or flipped or own), None)
+
+    def _has_more_operands(self, effect: Match, link: Path) -> bool:
+        around = effect.new.path if isinstance(effect.new, Item) else None
+        operands = set(around.items) if around and around.encloses else set()
+        test = link.items[0].test
+        return test is not None and {self.matches[each].new for each in test.items} < operands
 
     def _is_turned_round(self, link: Path, signs: dict[Term, bool]) -> bool:
         """`if a: return` and then `work` became `if not a: work; return`. The work runs when it did."""
