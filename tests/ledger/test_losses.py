@@ -342,3 +342,10 @@ def test_a_lesser_copy_may_name_its_parameter_otherwise():
     )
     (alarm,) = alarms({"a.py": before}, {"a.py": after, "adapter.py": copy})
     assert alarm.rule == "check-bypassed" and "ALLOWED" in alarm.message
+
+
+def test_a_replaced_callee_is_not_called_a_lost_argument():
+    before = "package p\nfunc f(err error) {\n\tif os.IsNotExist(err) {\n\t\tcreate()\n\t}\n}\n"
+    after = before.replace("os.IsNotExist(err)", "errors.Is(err, fs.ErrNotExist)")
+    (found,) = findings({"a.go": before}, {"a.go": after})
+    assert found.message.endswith("became `errors.Is(err, fs.ErrNotExist)`")

@@ -108,7 +108,7 @@ def of(result: Result, base: Tree, head: Tree, difference: Difference) -> list[T
 
 def _item(finding: Finding, entries: Sequence[Entry]) -> str:
     """The one that the message quotes, less a word that was cut short."""
-    text = next((each.before_text for each in entries if f"`{each.before_text}`" in finding.message), "")
+    text = next((each.before_text for each in entries if f"{each.before_text}`" in finding.message), "")
     return normal(text.removesuffix("...")).rpartition(" ")[0] if text.endswith("...") else normal(text)
 
 

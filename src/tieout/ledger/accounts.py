@@ -7,6 +7,7 @@ from itertools import islice
 from tieout.ledger.account import MAX_LINES, Account, Place, Status, cut, place
 from tieout.ledger.flow.model import EXITS, SURROUNDINGS, Evaluation, Item, Test, clauses
 from tieout.ledger.match.compare import Comparison
+from tieout.ledger.match.emptiness import question
 from tieout.ledger.match.model import Match
 from tieout.ledger.parts import Parts
 
@@ -98,12 +99,21 @@ class Accounts:
                 account.reason = f"It is now a {noun(match.new)}"
             elif isinstance(match.new, Evaluation) and match.new.term.text == "?":
                 account.signs.add("optional")
-            yield from self._parts.of_altered(match, account)
+            if sign := self._respelling(match):
+                account.signs.add(sign)
+            yield from [account] if sign else self._parts.of_altered(match, account)
         else:
             self._describe(match, account)
             yield account
         if item.kind in ("condition", "error check"):
             self._parts.note(item.term if item.test else item.term.kids[0], account.cause)
+
+    def _respelling(self, match: Match) -> str | None:
+        """The sign for a test of emptiness that has become another test of the same value."""
+        before, after = question(match.item), question(match.new) if isinstance(match.new, Item) else None
+        if not (before and after) or self._comparison.renamed(before[0]) != after[0]:
+            return None
+        return "respelt part" if before[1] == after[1] else "reversed"
 
     def _open_guard(self, item: Item) -> Test | None:
         """The guard that it is the exit of, if that is open because the exit is."""

@@ -1,8 +1,10 @@
 """Put a decision into words, saying only what is so."""
 
+import re
+
 from tieout.change.identity import Ids
 from tieout.evidence import Finding, Span
-from tieout.ledger.account import Account, cut
+from tieout.ledger.account import Account, Place, cut
 from tieout.ledger.causes import Cause
 from tieout.ledger.decide import Decision
 from tieout.ledger.features import Context
@@ -17,6 +19,7 @@ _ADVICE = {
 _AFTER_LINES = 5
 _MOST_RELATED = 50
 _SHOWN_FROM = 30
+_NEGATION = re.compile(rb"(\bnot |(?<![\w!])!)\Z")
 
 
 class Explainer:
@@ -95,7 +98,7 @@ def _message(cause: Cause, lead: Account) -> str:
         return f"{what} is gone from {where}{more}"
     if lead.after is None or lead.after.text == lead.before.text:
         return f"{what} in {where} {_how(lead)}{more}"
-    was, now = lead.before.text, lead.after.text
+    was, now = _with_negation(lead.before), _with_negation(lead.after)
     same = next(
         (at for at, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), min(len(was), len(now))
     )
@@ -104,6 +107,12 @@ def _message(cause: Cause, lead: Account) -> str:
     if "altered" not in lead.signs and "reversed" not in lead.signs:
         return f"{what} in {where} {_how(lead)}{more}"
     return f"The {lead.kind} `{cut(was)}` in {where} became `{cut(now)}`{more}"
+
+
+def _with_negation(place: Place) -> str:
+    """`len(a) == 0` became `not a`. Without the `not`, that would read as the opposite."""
+    found = _NEGATION.search(place.file.source, max(0, place.start - 5), place.start)
+    return (place._replace(start=found.start()) if found else place).text
 
 
 def _how(lead: Account) -> str:

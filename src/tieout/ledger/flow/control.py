@@ -61,7 +61,7 @@ class Control(Expressions, ABC):
             condition = TRUE
             if not is_else:
                 test = _test_of(code, at)
-                condition = self.test(code.kids[at], test)
+                condition = test.term = self.test(code.kids[at], test)
                 before, trail = self.path, len(frame.trail)
                 self.assume(condition, items=test.items)
             first, exits = len(self.flow.items), len(self.exits)

@@ -45,6 +45,8 @@ class Test(Struct, eq=False):
     """Where the items that it encloses lie in the flow."""
     exit: str = ""
     """How one of its two ways leaves at once: `raise`, `return` or `jump`."""
+    term: Term | None = None
+    """The whole condition of an `if`."""
 
 
 class Path(Struct, eq=False):

@@ -60,6 +60,8 @@ def _aligned(
     )
     if not olds and not news:
         yield old, new  # Only their order or their number differs.
+    elif old.kind == "call" and olds[:1] == [old.kids[0]] and news[:1] == [new.kids[0]]:
+        yield olds.pop(0), news.pop(0)  # What is called is no argument.
     waiting: dict[tuple[str, str], list[Term]] = {}
     for kid in reversed(news):
         waiting.setdefault(_head(kid), []).append(kid)
