@@ -18,7 +18,7 @@ from benchmarks.examples import examples, rewrites
 from tieout.ledger.decide import WEIGHTS
 from tieout.ledger.features import FAULTS
 
-IMPORTANCE = {"dropped": 1.0, "clean": 1.0, "ordinary": 1.0, "guard": 0.6, "rewrite": 0.6, "fault": 1.0}
+IMPORTANCE = {"dropped": 1.0, "clean": 1.0, "ordinary": 1.0, "guard": 0.6, "rewrite": 0.6, "fault": 2.0}
 HARMLESS = ("clean", "ordinary", "rewrite")
 PENALTY, FAULT_PENALTY = 0.5, 0.01
 SHARING = 0.7

@@ -57,3 +57,19 @@ def test_a_guard_that_may_not_refuse_is_bypassed(after):
 def test_and_turned_into_or_is_not_taken_for_a_further_operand():
     before, after = (function(BODY.replace("if ", f"if order.total {word} ")) for word in ("and", "or"))
     assert alarms(before, after)
+
+
+HANDLER = """\
+function remove(req, res) {
+  if (!req.user) {
+    return res.status(401).json({ error: "sign in" });
+  }
+  store.remove(req.query.id);
+}
+"""
+
+
+@pytest.mark.parametrize("edit", [("return res", "res"), ("!req.user", "!req.user && STRICT")])
+def test_a_guard_that_answers_with_an_error_and_no_longer_stops_the_work_is_an_alarm(edit):
+    found = alarms({"a.js": HANDLER}, {"a.js": HANDLER.replace(*edit)})
+    assert [each.rule for each in found] == ["check-bypassed"]

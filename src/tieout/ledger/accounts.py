@@ -13,6 +13,9 @@ from tieout.ledger.parts import Parts
 
 _CLASS = re.compile(r"\b(class|interface|object|record|struct|enum)\s")
 _NOUNS = {"value": "assignment", "write": "assignment", "jump": "exit", "return": "returned value"}
+_ERROR_ANSWER = re.compile(
+    rb"(?i)\b4[0-2]\d\b|\berror[\"']? ?[:=]|forbidden|unauthori[sz]ed|denied|bad_?request|not_?allowed"
+)
 LOGGING = re.compile(
     rb"(?i)(await )?([\w.()$@>-]*(log(ger|ging)?|console|tracing|klog|zap|timber)(\(\))?(\.|::|->)\w+"
     rb"|\w*print\w*|\w*log[fs]?|_?log_\w+|echo|puts|debug|trace|info|warn(ing)?|error"
@@ -146,11 +149,19 @@ class Accounts:
             yield "guard"
         if item.test and item.test.exit == "raise" and item.test.form != "choice":
             yield "refuses"
+        if item.test and item.test.exit == "return" and self._answers_with_error(item.test):
+            yield "error answer"
         if item.kind == "call" and LOGGING.match(item.unit.file.source, item.code.start):
             yield "logging"
         is_injected = item.kind == "parameter" and any(part.kind == "call" for part in item.term.kids)
         if is_injected or (item.kind == "decorator" and item.code.kind != "other"):
             yield "decorator"
+
+    def _answers_with_error(self, test: Test) -> bool:
+        """A web handler refuses in this way, with no raise."""
+        last = (self._comparison.old.items[at] for at in test.governed[-2:])
+        texts = (each.unit.file.source[each.code.start : each.code.end] for each in last)
+        return any(_ERROR_ANSWER.search(text[:300]) and not LOGGING.match(text) for text in texts)
 
     def _is_dropped(self, item: Item) -> bool:
         return item not in self._matches or self._matches[item].fault == "dropped"

@@ -136,7 +136,9 @@ class Context:
         is_one_edit = "one difference" in signs and signs.isdisjoint(_HARMLESS)
         is_cut_out = account.is_gone and "deleted" not in signs
         return {
-            "refusal defeated": causes <= 2 and is_refusal and not signs.isdisjoint(_DEFEATS),
+            "refusal defeated": causes <= 2
+            and (is_refusal or "error answer" in signs)
+            and not signs.isdisjoint(_DEFEATS),
             "condition reversed": causes <= 2 and "reversed" in signs and signs.isdisjoint(_HARMLESS),
             "refusal edited": causes <= 2 and is_refusal and is_one_edit,
             "decorator gone": causes <= 1
