@@ -34,3 +34,9 @@ def test_only_the_same_question_is_quiet(path, old, same, other):
     assert not note.is_alarm
     assert f"`{old}` in " in note.message and note.message.endswith(f"became `{same}`")
     assert alarms(*change(path, old, other))
+
+
+def test_the_opposite_question_is_quiet_when_it_becomes_an_early_exit():
+    before = "def f(names):\n    for name in names:\n        if name != '':\n            save(name)\n"
+    after = before.replace("name != '':\n            save", "not name:\n            continue\n        save")
+    assert not alarms({"a.py": before}, {"a.py": after})

@@ -113,10 +113,15 @@ class Accounts:
 
     def _respelling(self, match: Match) -> str | None:
         """The sign for a test of emptiness that has become another test of the same value."""
-        before, after = question(match.item), question(match.new) if isinstance(match.new, Item) else None
+        old, new = match.item, match.new
+        if not (isinstance(new, Item) and old.test and new.test):
+            return None
+        before, after = question(old), question(new)
         if not (before and after) or self._comparison.renamed(before[0]) != after[0]:
             return None
-        return "respelt part" if before[1] == after[1] else "reversed"
+        # The opposite question is right if the branches changed places, as for a new early exit.
+        is_same_exit = old.test.exit != "" and old.test.exit == new.test.exit
+        return "respelt part" if before[1] == after[1] else "reversed" if is_same_exit else None
 
     def _open_guard(self, item: Item) -> Test | None:
         """The guard that it is the exit of, if that is open because the exit is."""
