@@ -85,7 +85,7 @@ def _where(account: Account) -> str:
 def _message(cause: Cause, lead: Account) -> str:
     where, count = _where(lead), len(cause.accounts)
     items = f"{count:,} item{'s' * (count != 1)}"
-    quoted = f"`{cut(lead.before.text)}`"
+    quoted = f"`{cut(_with_negation(lead.before))}`"
     if "file deleted" in lead.signs:
         return f"{lead.before.file.path} is deleted, with {items} that nothing replaces, such as {quoted}"
     if "deleted" in lead.signs and cause.repeats < 3:

@@ -79,7 +79,7 @@ class Items:
     def message(self, finding: Finding, lost: Variant) -> str:
         """A finding may stand for several items and quote one, which need not be the one that is lost."""
         quoted = f"`{lost.text}`"
-        if len(self._entries.get(finding.id, ())) < 2 or quoted in finding.message:
+        if len(self._entries.get(finding.id, ())) < 2 or quoted[1:] in finding.message:
             return finding.message
         return f"{finding.message}; what is lost is the {lost.kind} {quoted} on line {lost.item.line}"
 
