@@ -30,7 +30,7 @@ LOST = {
         "a.py",
         "def f(new):\n    if not new:\n        raise ValueError('empty')\n    save(new)\n",
         "def f(new):\n    save(new)\n",
-        "`new`",
+        "`not new`",
     ),
     "one of three receivers": (
         "a.py",

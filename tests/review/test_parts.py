@@ -125,10 +125,14 @@ def test_parts_fit_keep_old_with_new_and_hold_each_open_item_once(shop):
 
 
 def test_the_part_with_the_most_to_settle_comes_first(shop):
-    old = {"a.py": shop.module("a"), "m.py": shop.module("m"), "z.py": shop.module("z")}
+    numbers = iter(range(100))  # The same guard lost five times would be one item.
+    old = {
+        f"{name}.py": re.sub("> limit:", lambda _: f"> limit + {next(numbers)}:", shop.module(name))
+        for name in "amz"
+    }
     new = {path: text + shop.module(f"new_{path[0]}", 9) for path, text in old.items()}
     for path, count in (("m.py", 1), ("z.py", 4)):
-        new[path] = re.sub(r"    if total > limit:\n.*\n", "", new[path], count=count)
+        new[path] = re.sub(r"    if total > limit.*\n.*\n", "", new[path], count=count)
     shop.change(new, old, "[review]\npart-bytes = 6000")
     parts = shop.run("--dry-run", "--format", "json").json["parts"]
     assert [part["paths"] for part in parts] == [["z.py"], ["m.py"], ["a.py"]]
