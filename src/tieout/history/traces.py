@@ -9,6 +9,7 @@ from tieout.checking.result import Result
 from tieout.evidence import Finding, Span, overlap
 from tieout.history.text import Difference, Text, has_word, net, normal, occurrences
 from tieout.ledger.build import Entry
+from tieout.ledger.explain import quotes
 from tieout.trees import Tree
 
 _NEIGHBOURS = 6
@@ -108,7 +109,7 @@ def of(result: Result, base: Tree, head: Tree, difference: Difference) -> list[T
 
 def _item(finding: Finding, entries: Sequence[Entry]) -> str:
     """The one that the message quotes, less a word that was cut short."""
-    text = next((each.before_text for each in entries if f"{each.before_text}`" in finding.message), "")
+    text = next((each.before_text for each in entries if quotes(finding.message, each.before_text)), "")
     return normal(text.removesuffix("...")).rpartition(" ")[0] if text.endswith("...") else normal(text)
 
 

@@ -115,6 +115,11 @@ def _with_negation(place: Place) -> str:
     return (place._replace(start=found.start()) if found else place).text
 
 
+def quotes(message: str, text: str) -> bool:
+    """Whether a finding's message quotes this item, with or without its negation."""
+    return any(f"`{negation}{text}`" in message for negation in ("", "not ", "!"))
+
+
 def _how(lead: Account) -> str:
     if "optional" in lead.signs:
         return "became an optional access"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tieout.checking.result import Result
 from tieout.evidence import Finding, Span
 from tieout.ledger.build import Entry
+from tieout.ledger.explain import quotes
 from tieout.prove import controls
 from tieout.prove.change import Change
 from tieout.syntax.cuts import Cut, cuts
@@ -78,10 +79,9 @@ class Items:
 
     def message(self, finding: Finding, lost: Variant) -> str:
         """A finding may stand for several items and quote one, which need not be the one that is lost."""
-        quoted = f"`{lost.text}`"
-        if len(self._entries.get(finding.id, ())) < 2 or quoted[1:] in finding.message:
+        if len(self._entries.get(finding.id, ())) < 2 or quotes(finding.message, lost.text):
             return finding.message
-        return f"{finding.message}; what is lost is the {lost.kind} {quoted} on line {lost.item.line}"
+        return f"{finding.message}; what is lost is the {lost.kind} `{lost.text}` on line {lost.item.line}"
 
     def _items(self, finding: Finding) -> list[_Item]:
         if entries := self._entries.get(finding.id):
