@@ -11,7 +11,7 @@ from tieout.ledger.flow.terms import Term, negate, plain
 from tieout.ledger.match.conditions import Conditions, Mismatch
 from tieout.ledger.match.differences import differences
 from tieout.ledger.match.effects import Effects
-from tieout.ledger.match.handlers import may_swallow
+from tieout.ledger.match.handlers import swallowing
 from tieout.ledger.match.likeness import Likeness
 from tieout.ledger.match.model import Difference, Match
 from tieout.ledger.match.renames import Renames, Renaming
@@ -167,12 +167,10 @@ class Comparison:
         # A new condition says more than a lock, a loop or a handler inside it.
         for link in sorted(gained, key=lambda link: link.clause.kind in SURROUNDINGS):
             if link.clause.kind == "trying" and not any(clause.kind == "trying" for clause, _ in lost):
-                handlers = (each for each in gained if each.clause.kind == "trying" and item.kind == "raise")
-                swallowing = next((each for each in handlers if may_swallow(self.new, each, item)), None)
-                match.fault = "swallowed" if swallowing else "narrowed"
-                if swallowing:
-                    match.cause, match.witness = link.clause, swallowing.items[0]
+                if item.kind == "raise" and (handler := swallowing(self.new, gained, item)):
+                    match.fault, match.cause, match.witness = "swallowed", link.clause, handler
                     return
+                match.fault = "narrowed"
             elif link.clause.kind != "trying" and (
                 not is_exit_open or (link.encloses and not self._is_explained(link, before))
             ):

@@ -1,6 +1,7 @@
 """Can a new handler keep a raise from leaving its function?"""
 
 import re
+from collections.abc import Iterable
 
 from tieout.ledger.flow.model import Flow, Item, Path
 
@@ -10,8 +11,10 @@ _GENERAL = re.compile(
 """Types that many others derive from. What a project's own types derive from is not known."""
 
 
-def may_swallow(flow: Flow, attempt: Path, raised: Item) -> bool:
-    return any(_may_catch(each, raised) and not _raises(flow, each) for each in attempt.items)
+def swallowing(flow: Flow, around: Iterable[Path], raised: Item) -> Item | None:
+    """The first handler of these clauses that may."""
+    handlers = (each for link in around if link.clause.kind == "trying" for each in link.items)
+    return next((each for each in handlers if _may_catch(each, raised) and not _raises(flow, each)), None)
 
 
 def _may_catch(handler: Item, raised: Item) -> bool:
