@@ -1,8 +1,10 @@
 """Untracked files that hold code which the coming commit takes out of tracked ones."""
 
-from tieout.checking.code import examine
+from tieout.change.inventory import Inventory
+from tieout.change.successors import Successors
+from tieout.checking.code import room_to_work
 from tieout.filekinds import may_be_code
-from tieout.ledger.account import CLOSED
+from tieout.ledger.compare import account_for
 from tieout.trees import Memory, Revision, WorkTree
 
 
@@ -13,7 +15,9 @@ def never_added(base: Revision, staged: Revision) -> list[str]:
     if not paths or not any(map(may_be_code, staged.changes_from(base))):
         return []
     untracked = work.read_many(paths)
-    entries = examine(base, Memory(untracked, under=staged)).entries
-    return sorted(
-        {each.after.path for each in entries if each.after and each.status in CLOSED} & set(untracked)
-    )
+    with room_to_work():
+        inventory = Inventory(base, Memory(untracked, under=staged))
+        successors = Successors(inventory.old.units(), inventory.new.units())
+        accounts, _ = account_for(inventory, successors, (), lambda status: None)
+    homes = {each.after.file.path for each in accounts if each.after and not each.is_open}
+    return sorted(homes.intersection(untracked))
