@@ -2,7 +2,7 @@
 
 Each change is a choice among its open causes and "nothing was lost". The weights make the right choice
 likeliest, with a penalty on their size. Planted faults set only the weights of `features.FAULTS`, after the
-others are fixed. The figures that it prints hold each repository out in turn.
+others are fixed. The figures that it prints are held out, in folds by repository.
 """
 
 import json
@@ -98,6 +98,10 @@ class Table:
             alarmed = share(((best if sort in HARMLESS else of_loss)[own] > alarm).sum(), own.sum())
             first = "" if sort in HARMLESS else f", first three {share((rank[own] <= 3).sum(), own.sum())}"
             yield f"{sort}: alarmed {alarmed}{first}"
+        half = np.median(of_loss[self.sort == "dropped"])
+        for sort in ("ordinary", "clean"):
+            own = best[self.sort == sort]
+            yield f"{sort}, if half of the losses alarmed: {share((own > half).sum(), len(own))}"
 
 
 def write(listed):
